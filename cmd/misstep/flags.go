@@ -1,0 +1,42 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/eval"
+	"github.com/misstep/misstep/internal/jsonrows"
+	"github.com/misstep/misstep/internal/report"
+)
+
+// dataFlag adds --data, and returns a function that loads the labelled traces.
+// Arguments are further paths, so that a shell pattern can follow the flag.
+func dataFlag(command *cobra.Command) func(arguments []string) ([]data.Trace, error) {
+	paths := command.Flags().StringArray("data", nil, "files or folders of labelled traces (default: BIG-Bench Mistake, in $MISSTEP_DATA or as pulled)")
+	return func(arguments []string) ([]data.Trace, error) {
+		if all := append(*paths, arguments...); len(all) > 0 {
+			return data.Load(data.NeedLabel, all...)
+		}
+		dir, err := data.DefaultDir()
+		if err != nil {
+			return nil, err
+		}
+		if _, err := os.Stat(dir); errors.Is(err, os.ErrNotExist) {
+			return nil, fmt.Errorf("no data in %s: run `misstep data pull`, or name your traces with --data", dir)
+		}
+		return data.Load(data.NeedLabel, dir)
+	}
+}
+
+func printTable(w io.Writer, table eval.Table, asJSON bool) error {
+	if asJSON {
+		return jsonrows.Write(w, table)
+	}
+	_, err := io.WriteString(w, report.Table(table))
+	return err
+}

@@ -1,0 +1,10 @@
+// Command misstep trains, measures and serves a classifier that finds the first
+// wrong step in a chain of thought.
+package main
+
+import "github.com/misstep/misstep/internal/cli"
+
+func main() {
+	cli.Main(cli.Group("misstep", "Find the first wrong step in a chain of thought",
+		trainCommand(), studyCommand()))
+}

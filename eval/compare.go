@@ -1,0 +1,103 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/locate"
+)
+
+// An Entry is a locator and the name of its row.
+type Entry struct {
+	Name    string
+	Locator locate.Locator
+}
+
+// Options narrow what is scored. The baselines are still fitted on all the traces.
+type Options struct {
+	// Part and Tasks, where empty, select everything.
+	Part  data.Part
+	Tasks []string
+	// Log receives progress, if it is not nil.
+	Log io.Writer
+}
+
+// Compare scores the entries and the trivial baselines on the same labelled traces.
+// It leaves out, for every row, the traces that any entry was trained on.
+func Compare(ctx context.Context, traces []data.Trace, options Options, entries ...Entry) (Table, error) {
+	selected, err := options.selectTraces(traces)
+	if err != nil {
+		return Table{}, err
+	}
+	// A locator that can tell beforehand is spared the work. Others tell in their results.
+	scored := slices.Clone(selected)
+	for _, entry := range entries {
+		if trained, ok := entry.Locator.(interface{ TrainedOn(data.Trace) bool }); ok {
+			scored = slices.DeleteFunc(scored, trained.TrainedOn)
+		}
+	}
+	measured := len(entries)
+	entries = slices.Concat(entries, baselines(traces))
+	results := make([][]locate.Result, len(entries))
+	trainedOn := make([]bool, len(scored))
+	for e, entry := range entries {
+		if results[e], err = locate.WithProgress(entry.Locator, entry.Name, cmp.Or(options.Log, io.Discard)).Locate(ctx, scored); err != nil {
+			return Table{}, err
+		}
+		for i, result := range results[e] {
+			trainedOn[i] = trainedOn[i] || result.TrainedOn
+		}
+	}
+	if scored = without(scored, trainedOn); len(scored) == 0 {
+		return Table{}, fmt.Errorf("nothing to score: all %d traces are left out, because a locator was trained on them", len(selected))
+	}
+
+	table := Table{Part: options.Part, Tasks: data.Tasks(scored), Traces: map[string]int{}, LeftOut: len(selected) - len(scored)}
+	for _, trace := range scored {
+		table.Traces[trace.Task]++
+	}
+	for e, entry := range entries {
+		kind := Baseline
+		if e < measured {
+			kind = Measured
+		}
+		table.Rows = append(table.Rows, score(entry.Name, kind, scored, without(results[e], trainedOn)))
+	}
+	table.Rows = append(table.Rows, publishedRows(table.Tasks)...)
+	return table, nil
+}
+
+func (o Options) selectTraces(traces []data.Trace) ([]data.Trace, error) {
+	if o.Part != "" && o.Part != data.Dev && o.Part != data.Test {
+		return nil, fmt.Errorf("unknown part %q: want dev or test", o.Part)
+	}
+	if err := data.ValidateLabelled(traces); err != nil {
+		return nil, err
+	}
+	for _, task := range o.Tasks {
+		if _, _, err := data.SplitTask(traces, task); err != nil {
+			return nil, err
+		}
+	}
+	selected := slices.DeleteFunc(slices.Clone(traces), func(trace data.Trace) bool {
+		return (o.Part != "" && trace.Part() != o.Part) || (len(o.Tasks) > 0 && !slices.Contains(o.Tasks, trace.Task))
+	})
+	if len(selected) == 0 {
+		return nil, errors.New("nothing to score: no trace is in that part")
+	}
+	return selected, nil
+}
+
+func without[T any](items []T, drop []bool) (kept []T) {
+	for i, item := range items {
+		if !drop[i] {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

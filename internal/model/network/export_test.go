@@ -1,0 +1,28 @@
+package network
+
+import (
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+
+	"github.com/misstep/misstep/internal/model/encode"
+)
+
+// HiddenStates returns the backbone's output for every token of a one-row batch.
+func HiddenStates(config Config, weights Weights, batch encode.Batch) ([]float32, error) {
+	batch.Slots, batch.Reads = batch.Length, batch.Positions
+	batch.Labels, batch.Used = make([]float32, batch.Length), make([]float32, batch.Length)
+	names := sortedNames(weights)
+	program, err := newProgram(func(in inputs, rest []*node) []*node { return []*node{config.bert(named(names, rest), in)} })
+	if err != nil {
+		return nil, err
+	}
+	var uploaded []*tensors.Tensor
+	for _, name := range names {
+		uploaded = append(uploaded, upload(weights[name]))
+	}
+	outputs, err := program.run(batch, uploaded)
+	if err != nil {
+		return nil, err
+	}
+	states, err := download(outputs[0])
+	return states.Values, err
+}

@@ -1,0 +1,99 @@
+package network
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+
+	"github.com/misstep/misstep/internal/model/encode"
+)
+
+// A Scorer runs the network forward. It is safe for concurrent use.
+type Scorer struct {
+	forward program
+	weights []*tensors.Tensor
+	window  int
+	// turn admits one row at a time, which keeps all cores busy and bounds memory.
+	// Waiting callers take turns, so a long trace does not hold up a short one.
+	turn chan struct{}
+}
+
+// NewScorer takes weights from Config.Select, and the length of the windows to come.
+func NewScorer(config Config, weights Weights, window int) (*Scorer, error) {
+	names := sortedNames(weights)
+	forward, err := newProgram(func(in inputs, rest []*node) []*node {
+		return []*node{config.stepLogits(named(names, rest), in)}
+	})
+	if err != nil {
+		return nil, err
+	}
+	scorer := &Scorer{forward: forward, window: window, turn: make(chan struct{}, 1)}
+	scorer.SetWeights(weights)
+	return scorer, nil
+}
+
+// SetWeights swaps in weights of the same shapes and keeps the compiled graphs.
+// It must not run beside Logits.
+func (s *Scorer) SetWeights(weights Weights) {
+	free(s.weights)
+	s.weights = nil
+	for _, name := range sortedNames(weights) {
+		s.weights = append(s.weights, upload(weights[name]))
+	}
+}
+
+// Logits returns, for each trace's windows, the log-odds of each step.
+func (s *Scorer) Logits(ctx context.Context, traces [][]encode.Window) ([][]float64, error) {
+	windows := slices.Concat(traces...)
+	byWindow := make([][]float32, len(windows))
+	for _, row := range encode.Pack(windows, s.window) {
+		// Halving twice at most keeps to three compiled shapes.
+		length := s.window
+		for length > s.window/4 && row.Fits(windows, length/2) {
+			length /= 2
+		}
+		batch := encode.NewBatch(windows, []encode.Row{row}, length)
+		slots, err := s.run(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for index, first := range batch.FirstSlot {
+			byWindow[index] = slots[first : first+windows[index].Scored]
+		}
+	}
+	logits := make([][]float64, len(traces))
+	for i, trace := range traces {
+		for _, logit := range slices.Concat(byWindow[:len(trace)]...) {
+			logits[i] = append(logits[i], float64(logit))
+		}
+		byWindow = byWindow[len(trace):]
+	}
+	return logits, nil
+}
+
+func (s *Scorer) run(ctx context.Context, batch encode.Batch) ([]float32, error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	outputs, err := s.forward.run(batch, s.weights)
+	if err != nil {
+		return nil, err
+	}
+	defer free(outputs)
+	logits, err := download(outputs[0])
+	return logits.Values, err
+}
+
+// Close frees the weights and the compiled graphs.
+func (s *Scorer) Close() {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	free(s.weights)
+	s.forward.exec.Finalize()
+}

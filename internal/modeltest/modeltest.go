@@ -1,0 +1,22 @@
+// Package modeltest gives tests a BERT small enough to train in a second.
+package modeltest
+
+import (
+	"path/filepath"
+	"runtime"
+)
+
+// Base is the folder of a random two-layer BERT that reads single characters.
+func Base() string { return testdata("tiny-bert") }
+
+// Checkpoint is a checkpoint of that model in format version 1. It has learned
+// that a step is wrong if it holds the word "wrong". It is never rewritten.
+func Checkpoint() string { return testdata("checkpoint-v1") }
+
+// UnfinishedRun is a run folder in format version 1, stopped half-way. Copy it before use.
+func UnfinishedRun() string { return testdata("run-v1") }
+
+func testdata(name string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "testdata", name)
+}

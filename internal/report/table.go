@@ -1,0 +1,73 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/misstep/misstep/eval"
+)
+
+var shortTaskNames = map[string]string{
+	"word_sorting": "sorting", "tracking_shuffled_objects": "tracking", "logical_deduction": "deduction",
+	"multistep_arithmetic": "arithmetic", "dyck_languages": "Dyck",
+}
+
+// Table renders accuracy by task, and then the other metrics as means over the tasks.
+func Table(table eval.Table) string {
+	var out strings.Builder
+	header, counts := []string{""}, []string{"traces"}
+	for _, task := range table.Tasks {
+		header, counts = append(header, cmp.Or(shortTaskNames[task], task)), append(counts, strconv.Itoa(table.Traces[task]))
+	}
+	accuracy := [][]string{append(header, "mean"), counts}
+	others := [][]string{{"", "on wrong", "on clean", "harmonic mean", "step AUROC", "proxy F1"}}
+	var notes []string
+	for _, row := range table.Rows {
+		name := row.Locator
+		if row.Kind != eval.Measured {
+			name = string(row.Kind) + ": " + name
+		}
+		cells := []string{name}
+		for _, task := range table.Tasks {
+			cells = append(cells, percent(row.Tasks[task].Accuracy))
+		}
+		accuracy = append(accuracy, append(cells, percent(row.Mean.Accuracy)))
+		if m := row.Mean; row.Kind != eval.Published {
+			others = append(others, []string{name, percent(m.WrongAccuracy), percent(m.CleanAccuracy), percent(m.HarmonicMean), percent(m.StepAUROC), percent(m.ProxyF1)})
+		}
+		if row.Truncated > 0 {
+			notes = append(notes, fmt.Sprintf("Traces that %s read only in part: %d.", Printable(name), row.Truncated))
+		}
+	}
+
+	scope := "all traces"
+	if table.Part != "" {
+		scope = "the " + string(table.Part) + " part"
+	}
+	fmt.Fprintf(&out, "Accuracy of the first mistake in %%, on %s (± half the 95%% bootstrap interval)\n\n", scope)
+	writeGrid(&out, accuracy)
+	out.WriteString("\nMeans over the tasks, in %\n\n")
+	writeGrid(&out, others)
+
+	notes = append(notes, "The random step finds a mistake in every trace, so its proxy F1 is that of always saying \"wrong\".")
+	if len(accuracy)-1 > len(others) {
+		notes = append(notes, "Published rows are from Tyen et al. (arXiv 2311.08516), on their own choice of traces.")
+	}
+	if table.LeftOut > 0 {
+		notes = append(notes, fmt.Sprintf("Traces left out, because a locator was trained on them: %d.", table.LeftOut))
+	}
+	return out.String() + "\n" + strings.Join(notes, "\n") + "\n"
+}
+
+func percent(estimate *eval.Estimate) string {
+	const noInterval = "     "
+	switch {
+	case estimate == nil:
+		return "-" + noInterval
+	case estimate.Interval == nil:
+		return fmt.Sprintf("%.1f%s", 100*estimate.Value, noInterval)
+	}
+	return fmt.Sprintf("%.1f ±%.1f", 100*estimate.Value, 100*(estimate.Interval[1]-estimate.Interval[0])/2)
+}

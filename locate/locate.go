@@ -1,0 +1,62 @@
+// Package locate defines the Locator, which finds a trace's first mistake, and
+// holds the locators that need no weights.
+package locate
+
+import (
+	"context"
+	"math"
+
+	"github.com/misstep/misstep/data"
+)
+
+// A Locator finds the first mistake of each trace. It returns one result a trace, in order.
+type Locator interface {
+	Locate(ctx context.Context, traces []data.Trace) ([]Result, error)
+}
+
+// A Result is a locator's verdict on one trace.
+type Result struct {
+	Mistake data.Index `json:"mistake_index"`
+	// StepScores holds, for each step, the probability that it is wrong given that
+	// the steps before it are right. It is nil where a locator only names a step.
+	StepScores []float64 `json:"step_scores"`
+	// Truncated says that part of the question or of a step was too long to read.
+	Truncated bool `json:"truncated"`
+	// TrainedOn says that the locator learned from this trace, so that its verdict measures nothing.
+	TrainedOn bool `json:"trained_on,omitempty"`
+}
+
+// Func makes a Locator of a function that judges one trace.
+type Func func(trace data.Trace) (Result, error)
+
+// Locate calls f on each trace.
+func (f Func) Locate(ctx context.Context, traces []data.Trace) ([]Result, error) {
+	results := make([]Result, len(traces))
+	for i, trace := range traces {
+		err := ctx.Err()
+		if err == nil {
+			results[i], err = f(trace)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// Likeliest returns the likeliest first mistake under step scores h, where
+// P(first = k) = h[k] ∏(1 − h[j]) over j < k, and no mistake has what is left.
+func Likeliest(scores []float64) data.Index {
+	best, bestLog := data.NoMistake, math.Inf(-1)
+	rightSoFar := 0.0 // log-probability
+	for k, score := range scores {
+		if here := rightSoFar + math.Log(score); here > bestLog {
+			best, bestLog = data.Index(k), here
+		}
+		rightSoFar += math.Log1p(-score)
+	}
+	if rightSoFar >= bestLog {
+		return data.NoMistake
+	}
+	return best
+}

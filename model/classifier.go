@@ -1,0 +1,101 @@
+// Package model scores the steps of traces with a trained checkpoint.
+package model
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/internal/model/checkpoint"
+	"github.com/misstep/misstep/internal/model/encode"
+	"github.com/misstep/misstep/internal/model/network"
+	"github.com/misstep/misstep/locate"
+)
+
+// A Classifier is a loaded checkpoint. It is a locate.Locator, and safe for concurrent use.
+//
+// A step's score depends on the question and the steps up to it, and on nothing else.
+type Classifier struct {
+	config    checkpoint.Config
+	trainedOn map[uint64]bool
+	encoder   *encode.Encoder
+	scorer    *network.Scorer
+}
+
+// Load opens the checkpoint in dir. Close the classifier when done.
+func Load(dir string) (*Classifier, error) {
+	stored, err := checkpoint.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	config := stored.Config
+	encoder, err := encode.New(stored.Tokenizer, config.Window, config.Vocabulary)
+	if err != nil {
+		return nil, fmt.Errorf("checkpoint %s: %w", dir, err)
+	}
+	scorer, err := network.NewScorer(config.Config, stored.Weights, config.Window)
+	if err != nil {
+		encoder.Close()
+		return nil, err
+	}
+	return &Classifier{config: config, trainedOn: stored.TrainedOn, encoder: encoder, scorer: scorer}, nil
+}
+
+// Locate scores every step, and names the likeliest first mistake.
+func (c *Classifier) Locate(ctx context.Context, traces []data.Trace) ([]locate.Result, error) {
+	encoded := make([][]encode.Window, len(traces))
+	for i, trace := range traces {
+		trace.Labelled = false
+		err := trace.Validate()
+		if err == nil {
+			encoded[i], err = c.encoder.Encode(trace.Input, trace.Steps)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("trace %d of %d: %w", i+1, len(traces), err)
+		}
+	}
+	logits, err := c.scorer.Logits(ctx, encoded)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]locate.Result, len(traces))
+	for i, trace := range traces {
+		scores := c.config.Decision.Scores(logits[i])
+		if slices.ContainsFunc(scores, math.IsNaN) {
+			return nil, fmt.Errorf("trace %d of %d: the checkpoint's weights give a NaN score", i+1, len(traces))
+		}
+		results[i] = locate.Result{
+			Mistake:    locate.Likeliest(scores),
+			StepScores: scores,
+			Truncated:  slices.ContainsFunc(encoded[i], func(w encode.Window) bool { return w.Truncated }),
+			TrainedOn:  c.TrainedOn(trace),
+		}
+	}
+	return results, nil
+}
+
+// TrainedOn reports whether the trace was among the checkpoint's training or validation traces.
+func (c *Classifier) TrainedOn(trace data.Trace) bool { return c.trainedOn[trace.Fingerprint()] }
+
+// Info describes the checkpoint.
+func (c *Classifier) Info() locate.ModelInfo {
+	return locate.ModelInfo{
+		FormatVersion: c.config.FormatVersion,
+		BaseModel:     c.config.Base.Model,
+		BaseRevision:  c.config.Base.Revision,
+		WeightsSHA256: c.config.WeightsSHA256(),
+		Window:        c.config.Window,
+		Threshold:     c.config.Decision.Threshold,
+		Tasks:         c.config.Training.TaskNames(),
+		HeldOut:       c.config.Training.HeldOut,
+	}
+}
+
+// Close frees the weights and the tokenizer. No call may be under way.
+func (c *Classifier) Close() error {
+	c.scorer.Close()
+	c.encoder.Close()
+	return nil
+}

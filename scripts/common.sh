@@ -1,0 +1,25 @@
+# Sourced by the other scripts: the cache folder, and messages for what is missing.
+
+cache=${MISSTEP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/misstep}
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+	say "error: $*"
+	exit 1
+}
+
+# need PROGRAM ADVICE
+need() { command -v "$1" >/dev/null || die "$1 is missing: $2"; }
+
+# conda_env DIR PACKAGE... installs the packages from conda-forge, unless DIR has just these.
+conda_env() {
+	local dir=$1
+	shift
+	[ "$(cat "$dir/.packages" 2>/dev/null)" = "$*" ] && return
+	need micromamba "install it from https://mamba.readthedocs.io"
+	say "Installing $* into $dir"
+	rm -rf "$dir"
+	micromamba create --yes --prefix "$dir" --override-channels --channel conda-forge "$@" >&2
+	echo "$*" >"$dir/.packages"
+}

@@ -1,0 +1,81 @@
+package train
+
+import (
+	"slices"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/internal/logistic"
+	"github.com/misstep/misstep/internal/model/checkpoint"
+)
+
+// minScale keeps the order of the network's logits, even where validation finds no use in them.
+const minScale = 0.05
+
+// A judged trace has the network's logits for its steps up to the first mistake.
+type judged struct {
+	logits  []float64
+	mistake data.Index
+	weight  float64
+}
+
+func judge(traces []data.Trace, logits [][]float64) []judged {
+	weights := data.EvenWeights(traces)
+	all := make([]judged, len(traces))
+	for i, trace := range traces {
+		all[i] = judged{logits[i], trace.Mistake, weights[i]}
+	}
+	return all
+}
+
+// calibrate fits the scores by Platt's method, then picks the threshold. It also
+// returns the loss under those scores: the mean of −log P(the labelled first mistake).
+func calibrate(traces []judged) (decision checkpoint.Decision, loss float64) {
+	fit := func(scale float64, features int) []float64 {
+		var examples []logistic.Example
+		for _, trace := range traces {
+			for step, logit := range trace.logits {
+				examples = append(examples, logistic.Example{
+					Features: []float64{1, logit}[:features], Offset: scale * logit,
+					Positive: data.Index(step) == trace.mistake, Weight: trace.weight,
+				})
+			}
+		}
+		return logistic.Fit(examples, features)
+	}
+	// The fit is of the change to the logits, so that little evidence changes little.
+	change := fit(1, 2)
+	decision = checkpoint.Decision{Scale: 1 + change[1], Bias: change[0]}
+	if decision.Scale < minScale {
+		decision = checkpoint.Decision{Scale: minScale, Bias: fit(minScale, 1)[0]}
+	}
+	decision.Threshold = bestThreshold(traces, decision)
+
+	for _, trace := range traces {
+		for step, logit := range trace.logits {
+			loss += trace.weight * logistic.Loss(decision.Scale*logit+decision.Bias, data.Index(step) == trace.mistake)
+		}
+	}
+	return decision, loss / float64(len(traces))
+}
+
+// bestThreshold is the most accurate for a caller that stops at the first score to
+// reach it. Of equals it takes the middle one.
+func bestThreshold(traces []judged, decision checkpoint.Decision) float64 {
+	const grid = 100
+	accuracy := make([]float64, grid)
+	for _, trace := range traces {
+		scores := decision.Scores(trace.logits)
+		for i := 1; i < grid; i++ {
+			if data.Index(slices.IndexFunc(scores, func(s float64) bool { return s >= float64(i)/grid })) == trace.mistake {
+				accuracy[i] += trace.weight
+			}
+		}
+	}
+	var best []int
+	for i := 1; i < grid; i++ {
+		if accuracy[i] == slices.Max(accuracy) {
+			best = append(best, i)
+		}
+	}
+	return float64(best[len(best)/2]) / grid
+}

@@ -1,0 +1,185 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/internal/model/checkpoint"
+	"github.com/misstep/misstep/internal/model/encode"
+	"github.com/misstep/misstep/internal/model/network"
+	"github.com/misstep/misstep/internal/progress"
+)
+
+// saveInterval is the most work that a killed run loses.
+const saveInterval = time.Minute
+
+type loop struct {
+	Run
+	checkpoint *checkpoint.Checkpoint
+	state      checkpoint.OptimizerState
+	trainer    *network.Trainer
+	scorer     *network.Scorer
+
+	training          corpus
+	validation        []data.Trace
+	validationWindows [][]encode.Window
+
+	updates, validateEvery int
+	saved                  time.Time
+	bar                    *progress.Bar
+}
+
+func newLoop(run Run, start *checkpoint.Checkpoint, training, validation []data.Trace, state checkpoint.OptimizerState) (*loop, error) {
+	config := start.Config
+	encoder, err := encode.New(start.Tokenizer, config.Window, config.Vocabulary)
+	if err != nil {
+		return nil, fmt.Errorf("base %s: %w", run.Recipe.Base, err)
+	}
+	defer encoder.Close()
+	l := &loop{Run: run, checkpoint: start, state: state, validation: validation, saved: time.Now()}
+	if l.training, err = encodeCorpus(encoder, training); err != nil {
+		return nil, err
+	}
+	encoded, err := encodeCorpus(encoder, validation)
+	if err != nil {
+		return nil, err
+	}
+	l.validationWindows = encoded.traces() // splitValidation has left the traces in this order.
+
+	tokens, steps := l.training.perDraw()
+	tracesPerBatch := float64(run.Recipe.BatchRows*config.Window) / tokens
+	l.updates = run.Recipe.updates(float64(len(training)) / tracesPerBatch)
+	l.validateEvery = (l.updates + run.Recipe.Validations - 1) / run.Recipe.Validations
+
+	if l.trainer, err = network.NewTrainer(config.Config, start.Weights, l.training.windows(), steps*tracesPerBatch); err != nil {
+		return nil, err
+	}
+	if state.Tensors != nil {
+		fmt.Fprintf(l.Log, "Resuming after update %d\n", state.Updates)
+		err, l.state.Tensors = l.trainer.Restore(state.Tensors), nil
+	}
+	if err == nil {
+		l.scorer, err = network.NewScorer(config.Config, start.Weights, config.Window)
+	}
+	if err != nil {
+		l.trainer.Close()
+		return nil, err
+	}
+	fmt.Fprintf(l.Log, "Training %s on %d traces of %d tasks for %d updates, validating on %d\n",
+		config.Base.Model, len(training), len(l.training), l.updates, len(validation))
+	return l, nil
+}
+
+func (l *loop) close() {
+	l.trainer.Close()
+	l.scorer.Close()
+}
+
+func (l *loop) run(ctx context.Context) error {
+	l.bar = progress.New(l.Log, "update", l.state.Updates, l.updates)
+	defer l.bar.Clear()
+
+	err := l.trainAndValidate(ctx)
+	switch {
+	case errors.Is(err, network.ErrNotFinite):
+		kept := "no checkpoint had been saved yet"
+		if l.state.BestUpdate > 0 {
+			kept = fmt.Sprintf("%s keeps the checkpoint of update %d", l.Dir, l.state.BestUpdate)
+		}
+		return fmt.Errorf("stopped after update %d: %w; %s; try a lower learning rate", l.state.Updates, err, kept)
+	case err != nil && ctx.Err() != nil:
+		if err := l.save(); err != nil {
+			return err
+		}
+		return fmt.Errorf("stopped after update %d, from where the same command resumes: %w", l.state.Updates, err)
+	}
+	return err
+}
+
+func (l *loop) trainAndValidate(ctx context.Context) error {
+	next, stop := iter.Pull(l.training.batches(l.Recipe.Seed, l.Recipe.BatchRows, l.checkpoint.Config.Window, l.state.Updates))
+	defer stop()
+	var meter meter
+	for {
+		last := l.state.Updates == l.updates
+		if l.state.Updates > l.state.Validated && (last || l.state.Updates%l.validateEvery == 0) {
+			if err := l.validate(ctx); err != nil {
+				return err
+			}
+		}
+		if last {
+			return nil
+		}
+		if l.state.Validated-l.state.BestUpdate >= l.Recipe.Patience*l.validateEvery {
+			fmt.Fprintf(l.Log, "Stopping early: no gain in %d validations\n", l.Recipe.Patience)
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+
+		started, update := time.Now(), l.state.Updates+1
+		batch, _ := next()
+		loss, err := l.trainer.Update(batch, l.Recipe.learningRate(update, l.updates), update)
+		if err != nil {
+			return err
+		}
+		l.state.Updates = update
+		l.bar.Set(update, meter.add(loss, batch.RealTokens, time.Since(started)))
+
+		if time.Since(l.saved) > saveInterval {
+			if err := l.save(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// validate calibrates the current weights, and saves them if they are the best so far.
+func (l *loop) validate(ctx context.Context) error {
+	weights, err := l.trainer.Weights()
+	if err != nil {
+		return err
+	}
+	l.scorer.SetWeights(weights)
+	logits, err := l.scorer.Logits(ctx, l.validationWindows)
+	if err != nil {
+		return err
+	}
+	if sum := floats.Sum(slices.Concat(logits...)); math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return network.ErrNotFinite
+	}
+	decision, loss := calibrate(judge(l.validation, logits))
+
+	verdict := ""
+	if l.state.BestUpdate == 0 || loss < l.state.BestLoss {
+		config := &l.checkpoint.Config
+		l.checkpoint.Weights, config.Decision = weights, decision
+		config.Training.Updates, config.Training.BestUpdate, config.Training.ValidationLoss = l.updates, l.state.Updates, loss
+		if err := l.checkpoint.Save(l.Dir); err != nil {
+			return err
+		}
+		l.state.BestUpdate, l.state.BestLoss, verdict = l.state.Updates, loss, ", the best so far"
+	}
+	l.state.Validated = l.state.Updates
+	l.bar.Clear()
+	fmt.Fprintf(l.Log, "update %d: validation loss %.3f a trace%s\n", l.state.Updates, loss, verdict)
+	return l.save()
+}
+
+func (l *loop) save() (err error) {
+	state := l.state
+	if state.Tensors, err = l.trainer.State(); err != nil {
+		return err
+	}
+	l.saved = time.Now()
+	return state.Save(l.Dir)
+}
