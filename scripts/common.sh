@@ -23,3 +23,14 @@ conda_env() {
 	micromamba create --yes --prefix "$dir" --override-channels --channel conda-forge "$@" >&2
 	echo "$*" >"$dir/.packages"
 }
+
+# python_env DIR PACKAGE... does the same with a virtual environment and pip.
+python_env() {
+	local dir=$1
+	shift
+	[ "$(cat "$dir/.packages" 2>/dev/null)" = "$*" ] && return
+	say "Installing $* into $dir"
+	python3 -m venv --clear "$dir" || die "Python 3 with venv is missing (Debian and Ubuntu: apt install python3-venv)"
+	"$dir/bin/pip" install --quiet "$@" >&2
+	echo "$*" >"$dir/.packages"
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/misstep/misstep/data"
 	"github.com/misstep/misstep/eval"
+	"github.com/misstep/misstep/internal/cli"
 	"github.com/misstep/misstep/internal/jsonrows"
 	"github.com/misstep/misstep/internal/report"
 )
@@ -20,7 +21,7 @@ func dataFlag(command *cobra.Command) func(arguments []string) ([]data.Trace, er
 	paths := command.Flags().StringArray("data", nil, "files or folders of labelled traces (default: BIG-Bench Mistake, in $MISSTEP_DATA or as pulled)")
 	return func(arguments []string) ([]data.Trace, error) {
 		if all := append(*paths, arguments...); len(all) > 0 {
-			return data.Load(data.NeedLabel, all...)
+			return cli.ReadTraces(command, data.NeedLabel, all)
 		}
 		dir, err := data.DefaultDir()
 		if err != nil {

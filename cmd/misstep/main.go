@@ -6,5 +6,6 @@ import "github.com/misstep/misstep/internal/cli"
 
 func main() {
 	cli.Main(cli.Group("misstep", "Find the first wrong step in a chain of thought",
-		trainCommand(), studyCommand()))
+		cli.Group("data", "Fetch, describe and generate traces", pullCommand(), statsCommand(), generateCommand()),
+		trainCommand(), studyCommand(), evalCommand(), locateCommand(), serveCommand()))
 }

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/eval"
+	"github.com/misstep/misstep/internal/cli"
+)
+
+func evalCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "eval --data PATH... --locator SPEC...",
+		Short:   "Score locators beside trivial baselines and published figures",
+		Example: "  misstep eval --locator held-out:runs/held-out --part test\n  misstep eval --data traces.jsonl --locator checkpoint:runs/mine --locator random",
+	}
+	load := dataFlag(command)
+	flags := command.Flags()
+	specs := flags.StringArray("locator", nil, locatorSpecs+"; may be repeated")
+	part := flags.String("part", "", "score only the dev or the test part")
+	tasks := flags.StringArray("task", nil, "score only this task; may be repeated")
+	seed := flags.Uint64("seed", 1, "seed of the random locator")
+	asJSON := flags.Bool("json", false, "print the table as JSON")
+	cli.Require(command, "locator")
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		var paths []string
+		for _, argument := range arguments {
+			if isLocatorSpec(argument) {
+				*specs = append(*specs, argument)
+			} else {
+				paths = append(paths, argument)
+			}
+		}
+		traces, err := load(paths)
+		if err != nil {
+			return err
+		}
+		var entries []eval.Entry
+		for _, spec := range *specs {
+			locator, err := openLocator(command.Context(), spec, *seed)
+			if err != nil {
+				return err
+			}
+			defer closeLocator(locator)
+			entries = append(entries, eval.Entry{Name: spec, Locator: locator})
+		}
+		options := eval.Options{Part: data.Part(*part), Tasks: *tasks, Log: command.ErrOrStderr()}
+		table, err := eval.Compare(command.Context(), traces, options, entries...)
+		if err != nil {
+			return err
+		}
+		return printTable(command.OutOrStdout(), table, *asJSON)
+	}
+	return command
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/internal/cli"
+	"github.com/misstep/misstep/internal/jsonrows"
+	"github.com/misstep/misstep/internal/progress"
+	"github.com/misstep/misstep/internal/report"
+	"github.com/misstep/misstep/locate"
+)
+
+// locateChunk is how many traces are scored before their results are printed.
+const locateChunk = 32
+
+func locateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "locate [--checkpoint DIR | --server ADDR] FILE|-",
+		Short:   "Score each step of each trace, and mark the first mistake",
+		Example: "  misstep locate --checkpoint runs/mine traces.jsonl\n  misstep locate --server 127.0.0.1:50051 --json - < traces.jsonl",
+		Args: func(_ *cobra.Command, arguments []string) error {
+			if len(arguments) == 0 {
+				return errors.New("name a file of traces, or - for standard input")
+			}
+			return nil
+		},
+	}
+	dir := command.Flags().String("checkpoint", "", "the checkpoint's folder")
+	server := command.Flags().String("server", "", "the address of a Misstep server")
+	asJSON := command.Flags().Bool("json", false, "print a line of JSON for each trace")
+	command.MarkFlagsMutuallyExclusive("checkpoint", "server")
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		spec := "shipped"
+		if *dir != "" {
+			spec = "checkpoint:" + *dir
+		} else if *server != "" {
+			spec = "server:" + *server
+		}
+		locator, err := openLocator(command.Context(), spec, 0)
+		if err != nil {
+			return err
+		}
+		defer closeLocator(locator)
+		traces, err := cli.ReadTraces(command, data.NeedSteps, paths)
+		if err != nil {
+			return err
+		}
+
+		bar, done := progress.New(command.ErrOrStderr(), "locating", 0, len(traces)), 0
+		defer bar.Clear()
+		for chunk := range slices.Chunk(traces, locateChunk) {
+			results, err := locator.Locate(command.Context(), chunk)
+			if err != nil {
+				return err
+			}
+			bar.Clear()
+			for i, trace := range chunk {
+				if err := printResult(command.OutOrStdout(), trace, results[i], *asJSON); err != nil {
+					return err
+				}
+			}
+			done += len(chunk)
+			bar.Set(done, "")
+		}
+		return nil
+	}
+	return command
+}
+
+func printResult(w io.Writer, trace data.Trace, result locate.Result, asJSON bool) error {
+	if asJSON {
+		return jsonrows.Write(w, struct {
+			ID any `json:"id"`
+			locate.Result
+		}{trace.ID, result})
+	}
+	_, err := fmt.Fprintln(w, report.Trace(trace, result))
+	return err
+}

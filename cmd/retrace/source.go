@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/data/synth"
+	"github.com/misstep/misstep/internal/cli"
+	"github.com/misstep/misstep/llm"
+)
+
+// maxGenerated bounds the problems of one task that are held in memory.
+const maxGenerated = 100_000
+
+// A source is the flags that choose the questions, and the generator that answers them.
+type source struct {
+	server    llm.Server
+	simulated bool
+	errorRate float64
+	paths     []string
+	tasks     []string
+	count     int
+}
+
+func (s *source) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&s.server.URL, "llm", "", "the URL of an OpenAI-compatible server (default: $OPENAI_BASE_URL); its key comes from $OPENAI_API_KEY")
+	flags.StringVar(&s.server.Model, "model", "", "the model's name (default: the server's only one)")
+	flags.StringVar((*string)(&s.server.Prefill), "prefill", string(llm.PrefillAuto), "whether the server continues an assistant message: auto, on or off")
+	flags.BoolVar(&s.simulated, "simulated", false, "use a simulated generator, on generated questions, in place of an LLM")
+	flags.Float64Var(&s.errorRate, "error-rate", 0.2, "the simulated generator's chance of getting a step wrong")
+	flags.StringArrayVar(&s.paths, "data", nil, `a file or folder of questions, under "input", with right answers under "target" if known`)
+	flags.StringSliceVar(&s.tasks, "task", nil, "generate questions of these tasks: "+strings.Join(synth.Tasks(), ", ")+" (default with --simulated: all)")
+	flags.IntVar(&s.count, "count", 25, "generated questions of each task")
+	command.MarkFlagsMutuallyExclusive("llm", "simulated")
+	command.MarkFlagsMutuallyExclusive("data", "task")
+	command.MarkFlagsMutuallyExclusive("data", "count")
+}
+
+// open returns the questions, their generator and its name.
+func (s *source) open(command *cobra.Command, arguments []string, seed uint64) (questions []data.Trace, generator llm.Generator, name string, err error) {
+	var problems []synth.Problem
+	switch given := len(arguments) > 0 || len(s.paths) > 0; {
+	case given && s.simulated:
+		err = errors.New("the simulated generator solves only generated questions: choose them with --task and --count")
+	case len(arguments) > 0 && len(s.paths)+len(s.tasks) > 0:
+		err = errors.New("give a question, --data or --task, but only one of them")
+	case len(arguments) > 0:
+		questions = []data.Trace{{ID: "question", Task: "question", Input: arguments[0]}}
+	case len(s.paths) > 0:
+		questions, err = cli.ReadTraces(command, data.NeedQuestion, s.paths)
+	case len(s.tasks) > 0 || s.simulated:
+		questions, problems, err = s.generate(seed)
+	default:
+		err = errors.New("give a question, --data FILE or --task TASK; or try --simulated, which needs no LLM")
+	}
+	if err != nil {
+		return nil, nil, "", err
+	}
+
+	if s.simulated {
+		generator, err = llm.Simulated(problems, s.errorRate, seed)
+		return questions, generator, "simulated", err
+	}
+	if s.server.URL = cmp.Or(s.server.URL, os.Getenv("OPENAI_BASE_URL")); s.server.URL == "" {
+		return nil, nil, "", errors.New("name the LLM server with --llm URL; `make llm` starts a small one")
+	}
+	client, err := llm.Connect(command.Context(), s.server)
+	if err != nil {
+		return nil, nil, "", err
+	}
+	return questions, client, client.Model(), nil
+}
+
+func (s *source) generate(seed uint64) (questions []data.Trace, problems []synth.Problem, err error) {
+	if s.count < 1 || s.count > maxGenerated {
+		return nil, nil, fmt.Errorf("--count is %d: want 1 to %d", s.count, maxGenerated)
+	}
+	if len(s.tasks) == 0 {
+		s.tasks = synth.Tasks()
+	}
+	for _, task := range s.tasks {
+		series, err := synth.Problems(task, seed)
+		if err != nil {
+			return nil, nil, err
+		}
+		row := 0
+		for problem := range series {
+			problems = append(problems, problem)
+			questions = append(questions, data.Trace{ID: fmt.Sprintf("%s/%d", task, row), Task: task, Input: problem.Question, Target: problem.Target})
+			if row++; row == s.count {
+				break
+			}
+		}
+	}
+	return questions, problems, nil
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/solve/backtrack"
+)
+
+// backtracked renders one trace, the located step and the repair.
+func backtracked(record backtrack.Record) string {
+	if record.Outcome == backtrack.Empty {
+		return "The generator wrote nothing.\n"
+	}
+	out := Trace(data.Trace{ID: record.ID, Input: record.Input, Steps: record.Original.Steps}, record.Located)
+	answer := cmp.Or(record.Original.Answer, "none")
+	switch record.Outcome {
+	case backtrack.Unchanged:
+		out += "No sample differed from that step, so the trace is unchanged.\n"
+	case backtrack.Replaced:
+		out += "Replaced from there:\n"
+		for i := int(record.Located.Mistake); i < len(record.Final.Steps); i++ {
+			out += stepLine("", i, "", record.Final.Steps[i])
+		}
+		answer = fmt.Sprintf("%s (before: %s)", cmp.Or(record.Final.Answer, "none"), answer)
+	}
+	out += "Answer: " + Printable(answer) + "\n"
+	if record.Target != "" {
+		out += "Target: " + indent(record.Target, len("Target: ")) + "\n"
+	}
+	return out
+}
+
+var backtrackColumns = []struct {
+	name   string
+	counts func(backtrack.Record) bool
+}{
+	{"questions", func(backtrack.Record) bool { return true }},
+	{"located", func(r backtrack.Record) bool { return r.Located.Mistake != data.NoMistake }},
+	{"replaced", func(r backtrack.Record) bool { return r.Outcome == backtrack.Replaced }},
+	{"unchanged", func(r backtrack.Record) bool { return r.Outcome == backtrack.Unchanged }},
+	{"graded", func(r backtrack.Record) bool { return r.RightBefore != nil }},
+	{"right before", func(r backtrack.Record) bool { return isTrue(r.RightBefore) }},
+	{"fixed", func(r backtrack.Record) bool { return !isTrue(r.RightBefore) && isTrue(r.RightAfter) }},
+	{"broken", func(r backtrack.Record) bool { return isTrue(r.RightBefore) && !isTrue(r.RightAfter) }},
+	{"right after", func(r backtrack.Record) bool { return isTrue(r.RightAfter) }},
+}
+
+func isTrue(b *bool) bool { return b != nil && *b }
+
+// Backtracking renders one record whole. For several it renders the first that
+// was replaced, and then counts by task.
+func Backtracking(records []backtrack.Record) string {
+	var out strings.Builder
+	if len(records) == 1 {
+		fmt.Fprintf(&out, "%sGenerator: %s\n", backtracked(records[0]), Printable(records[0].Generator))
+	} else {
+		if i := slices.IndexFunc(records, func(r backtrack.Record) bool { return r.Outcome == backtrack.Replaced }); i >= 0 {
+			fmt.Fprintf(&out, "The first trace that was replaced: %s\n", backtracked(records[i]))
+		}
+		fmt.Fprintf(&out, "Backtracking, in numbers of questions (generator: %s)\n\n", Printable(records[0].Generator))
+		writeGrid(&out, backtrackCounts(records))
+	}
+	if slices.ContainsFunc(records, func(r backtrack.Record) bool { return r.PrefillInPrompt }) {
+		out.WriteString("The LLM server was used without prefill: the earlier steps went in the prompt.\n")
+	}
+	if slices.ContainsFunc(records, func(r backtrack.Record) bool { return r.CutOff }) {
+		out.WriteString("Some replies ran out of tokens, so some steps may be incomplete.\n")
+	}
+	return out.String()
+}
+
+func backtrackCounts(records []backtrack.Record) [][]string {
+	header := []string{""}
+	for _, column := range backtrackColumns {
+		header = append(header, column.name)
+	}
+	row := func(name string, records []backtrack.Record) []string {
+		cells := []string{name}
+		for _, column := range backtrackColumns {
+			cells = append(cells, strconv.Itoa(count(records, column.counts)))
+		}
+		return cells
+	}
+	byTask := map[string][]backtrack.Record{}
+	for _, record := range records {
+		byTask[record.Task] = append(byTask[record.Task], record)
+	}
+	rows := [][]string{header}
+	for _, task := range slices.Sorted(maps.Keys(byTask)) {
+		rows = append(rows, row(task, byTask[task]))
+	}
+	if len(byTask) > 1 {
+		rows = append(rows, row("all", records))
+	}
+	return rows
+}
+
+func count[T any](items []T, counts func(T) bool) (n int) {
+	for _, item := range items {
+		if counts(item) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,44 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/locate"
+)
+
+// Trace renders a trace with its scores, and marks the first mistake.
+func Trace(trace data.Trace, result locate.Result) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s\n  %s\n", Printable(fmt.Sprint(trace.ID)), indent(trace.Input, 2))
+	for i, step := range trace.Steps {
+		mark, score := "", ""
+		if data.Index(i) == result.Mistake {
+			mark = ">>"
+		}
+		if i < len(result.StepScores) {
+			score = fmt.Sprintf("%.2f", result.StepScores[i])
+		}
+		out.WriteString(stepLine(mark, i, score, step))
+	}
+	if result.Mistake == data.NoMistake {
+		out.WriteString("No mistake found.\n")
+	} else {
+		fmt.Fprintf(&out, "First mistake: %s.\n", result.Mistake)
+	}
+	if result.Truncated {
+		out.WriteString("Truncated: part of the question or of a step was too long to read.\n")
+	}
+	return out.String()
+}
+
+func stepLine(mark string, index int, score, step string) string {
+	margin := fmt.Sprintf("%2s %-8s %4s  ", mark, data.Index(index), score)
+	return margin + indent(step, len(margin)) + "\n"
+}
+
+// indent keeps a text's later lines from passing for steps or verdicts.
+func indent(text string, width int) string {
+	return strings.ReplaceAll(Printable(text), "\n", "\n"+strings.Repeat(" ", width))
+}
