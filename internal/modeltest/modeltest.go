@@ -9,8 +9,11 @@ import (
 // Base is the folder of a random two-layer BERT that reads single characters.
 func Base() string { return testdata("tiny-bert") }
 
-// Checkpoint is a checkpoint of that model in format version 1. It has learned
-// that a step is wrong if it holds the word "wrong". It is never rewritten.
+// Traces is a file of three toy tasks, red, green and blue, in which a step is a
+// mistake if it holds the word "wrong".
+func Traces() string { return testdata("traces.jsonl") }
+
+// Checkpoint is that model in format version 1, trained on red and green. It is never rewritten.
 func Checkpoint() string { return testdata("checkpoint-v1") }
 
 // UnfinishedRun is a run folder in format version 1, stopped half-way. Copy it before use.

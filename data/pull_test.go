@@ -1,0 +1,45 @@
+package data
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestPull(t *testing.T) {
+	sum := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+	server := httptest.NewServer(http.FileServerFS(fstest.MapFS{"a.jsonl": {Data: []byte("A")}, "b.jsonl": {Data: []byte("B")}}))
+	defer server.Close()
+	files, dir := []benchmarkFile{{"a", sum("A")}, {"b", sum("B")}}, t.TempDir()
+
+	_, err := pull(t.Context(), server.URL, []benchmarkFile{files[0], {"b", sum("other")}}, dir, io.Discard)
+	require.ErrorContains(t, err, "b.jsonl is not the pinned file")
+	_, err = pull(t.Context(), server.URL, []benchmarkFile{files[0], {"c", ""}}, dir, io.Discard)
+	require.ErrorContains(t, err, "404")
+	require.NoDirExists(t, filepath.Join(dir, benchmarkFolder))
+
+	folder, err := pull(t.Context(), server.URL, files, dir, io.Discard)
+	require.NoError(t, err)
+	server.Close()
+	for _, local := range []string{dir, folder} {
+		again, err := pull(t.Context(), server.URL, files, local, io.Discard)
+		require.NoError(t, err, "a whole copy needs no network")
+		require.Equal(t, folder, again)
+	}
+
+	edited := filepath.Join(folder, "b.jsonl")
+	require.NoError(t, os.WriteFile(edited, []byte("mine"), 0o644))
+	_, err = pull(t.Context(), server.URL, files, dir, io.Discard)
+	require.ErrorContains(t, err, edited+" is not the pinned file")
+	content, err := os.ReadFile(edited)
+	require.NoError(t, err)
+	require.Equal(t, "mine", string(content))
+}
