@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Limits on one trace. The largest in BIG-Bench Mistake has 126 steps and 64,113 characters.
@@ -98,12 +100,12 @@ func (t Trace) JudgedSteps() int {
 	return int(t.Mistake) + 1
 }
 
-// Fingerprint identifies the question and steps, whatever their spacing, file or label.
-// Checkpoints store fingerprints, so the definition is fixed.
+// Fingerprint identifies the question and steps, whatever their spacing, Unicode form,
+// file or label. Checkpoints store fingerprints, so the definition is fixed.
 func (t Trace) Fingerprint() uint64 {
 	hash := sha256.New()
 	for _, text := range append([]string{t.Input}, t.Steps...) {
-		hash.Write([]byte(strings.Join(strings.Fields(text), " ") + "\n"))
+		hash.Write([]byte(strings.Join(strings.Fields(norm.NFC.String(text)), " ") + "\n"))
 	}
 	return binary.BigEndian.Uint64(hash.Sum(nil))
 }

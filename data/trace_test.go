@@ -18,6 +18,7 @@ func TestHashes(t *testing.T) {
 	const fingerprint = uint64(0xdb6bfa9410ce10c4)
 	require.Equal(t, fingerprint, data.Trace{Input: "q", Steps: []string{"a b", "c"}}.Fingerprint())
 	require.Equal(t, fingerprint, data.Trace{Task: "t", Input: " q", Steps: []string{"a\n b", "c "}}.Fingerprint())
+	require.Equal(t, data.Trace{Input: "\u00e9"}.Fingerprint(), data.Trace{Input: "e\u0301"}.Fingerprint())
 	require.NotEqual(t, fingerprint, data.Trace{Input: "q", Steps: []string{"a", "b c"}}.Fingerprint())
 }
 

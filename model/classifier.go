@@ -3,6 +3,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -45,18 +46,37 @@ func Load(dir string) (*Classifier, error) {
 
 // Locate scores every step, and names the likeliest first mistake.
 func (c *Classifier) Locate(ctx context.Context, traces []data.Trace) ([]locate.Result, error) {
-	encoded := make([][]encode.Window, len(traces))
+	results := make([]locate.Result, 0, len(traces))
+	// Windows repeat the question, and can be far larger than the text. Only a pool of them is held at once.
+	var pool [][]encode.Window
+	pooled := 0
 	for i, trace := range traces {
-		trace.Labelled = false
-		err := trace.Validate()
-		if err == nil {
-			encoded[i], err = c.encoder.Encode(trace.Input, trace.Steps)
-		}
+		windows, err := c.encode(trace)
 		if err != nil {
 			return nil, fmt.Errorf("trace %d of %d: %w", i+1, len(traces), err)
 		}
+		pool, pooled = append(pool, windows), pooled+len(windows)
+		if pooled >= encode.PackingPool || i == len(traces)-1 {
+			scored, err := c.score(ctx, traces[len(results):i+1], pool)
+			if err != nil {
+				return nil, err
+			}
+			results, pool, pooled = append(results, scored...), nil, 0
+		}
 	}
-	logits, err := c.scorer.Logits(ctx, encoded)
+	return results, nil
+}
+
+func (c *Classifier) encode(trace data.Trace) ([]encode.Window, error) {
+	trace.Labelled = false // A bad label is no concern here.
+	if err := trace.Validate(); err != nil {
+		return nil, err
+	}
+	return c.encoder.Encode(trace.Input, trace.Steps)
+}
+
+func (c *Classifier) score(ctx context.Context, traces []data.Trace, windows [][]encode.Window) ([]locate.Result, error) {
+	logits, err := c.scorer.Logits(ctx, windows)
 	if err != nil {
 		return nil, err
 	}
@@ -64,12 +84,12 @@ func (c *Classifier) Locate(ctx context.Context, traces []data.Trace) ([]locate.
 	for i, trace := range traces {
 		scores := c.config.Decision.Scores(logits[i])
 		if slices.ContainsFunc(scores, math.IsNaN) {
-			return nil, fmt.Errorf("trace %d of %d: the checkpoint's weights give a NaN score", i+1, len(traces))
+			return nil, errors.New("the checkpoint's weights give a NaN score")
 		}
 		results[i] = locate.Result{
 			Mistake:    locate.Likeliest(scores),
 			StepScores: scores,
-			Truncated:  slices.ContainsFunc(encoded[i], func(w encode.Window) bool { return w.Truncated }),
+			Truncated:  slices.ContainsFunc(windows[i], func(w encode.Window) bool { return w.Truncated }),
 			TrainedOn:  c.TrainedOn(trace),
 		}
 	}

@@ -106,6 +106,19 @@ func TestLongTracesGetEveryScore(t *testing.T) {
 	require.True(t, results[1].Truncated)
 }
 
+func TestManyTracesKeepTheirOrder(t *testing.T) {
+	var many []data.Trace
+	for i := range 1200 {
+		many = append(many, data.Trace{Input: "b 1?", Steps: append(slices.Repeat([]string{"a is fine"}, i%3), "b is wrong")})
+	}
+	results, err := open(t, modeltest.Checkpoint()).Locate(t.Context(), many)
+	require.NoError(t, err)
+	require.Len(t, results, len(many))
+	for i, result := range results {
+		require.Equal(t, data.Index(i%3), result.Mistake)
+	}
+}
+
 func TestFormatVersion1KeepsItsScores(t *testing.T) {
 	classifier := open(t, modeltest.Checkpoint())
 	results, err := classifier.Locate(t.Context(), []data.Trace{{Input: "b 1?", Steps: []string{"a is fine", "b is wrong", "wrong", "7"}}})

@@ -1,3 +1,4 @@
+# shellcheck shell=bash disable=SC2034
 # Sourced by the other scripts: the cache folder, and messages for what is missing.
 
 cache=${MISSTEP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/misstep}
@@ -33,4 +34,13 @@ python_env() {
 	python3 -m venv --clear "$dir" || die "Python 3 with venv is missing (Debian and Ubuntu: apt install python3-venv)"
 	"$dir/bin/pip" install --quiet "$@" >&2
 	echo "$*" >"$dir/.packages"
+}
+
+# find_traces sets $traces to BIG-Bench Mistake or, where that cannot be had, to generated tasks.
+find_traces() {
+	traces=$(bin/misstep data pull) && return
+	[ -z "${MISSTEP_DATA:-}" ] || die "MISSTEP_DATA does not hold BIG-Bench Mistake: correct it, or unset it"
+	say "BIG-Bench Mistake cannot be had, so this uses generated tasks."
+	traces=runs/generated.jsonl
+	bin/misstep data generate --count 500 --out "$traces"
 }

@@ -1,0 +1,29 @@
+.PHONY: run test build setup lint generate bench fixtures llm
+
+run: build # Train one short fold, serve it, and backtrack through it.
+	@scripts/run.sh
+
+test: setup # With MISSTEP_DATA set, the tests also run on the public data.
+	$(if $(MISSTEP_DATA),MISSTEP_DATA="$$(realpath "$$MISSTEP_DATA")") go test -count=1 -timeout 20m ./...
+
+build: setup
+	go build -o bin/misstep ./cmd/misstep
+	CGO_ENABLED=0 go build -o bin/retrace ./cmd/retrace
+
+setup: # Fetch XLA's plugin and build the tokenizer library, once.
+	@scripts/native.sh
+
+lint: setup
+	@scripts/tools.sh lint
+
+generate: # Rewrite the Go code in proto/.
+	@scripts/tools.sh generate
+
+bench: build # Compare training speed with PyTorch's. Use a quiet machine.
+	@scripts/peer.sh bench
+
+fixtures: # Rewrite the PyTorch outputs that the tests compare with.
+	@scripts/peer.sh fixtures
+
+llm: # Serve a small instruct model with llama.cpp, until Ctrl-C.
+	@scripts/llm.sh

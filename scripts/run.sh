@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# The main job in small: train one short fold, serve it, and backtrack through it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/common.sh
+
+find_traces
+if [ -d "$traces" ]; then
+	source="BIG-Bench Mistake" task=tracking_shuffled_objects study=runs/quick
+else
+	source="generated tasks, not BIG-Bench Mistake" task=trades study=runs/quick-generated
+fi
+checkpoint=$study/fold-$task
+
+echo "== One short fold on $source, with $task held out"
+bin/misstep study held-out --data "$traces" --fold "$task" --max-updates 100 --validations 2 --out "$study"
+
+log=$study/serve.log
+: >"$log"
+bin/misstep serve --checkpoint "$checkpoint" --listen 127.0.0.1:0 2>>"$log" &
+server=$!
+trap 'kill "$server" 2>/dev/null && wait "$server"' EXIT
+until address=$(grep -o '127\.0\.0\.1:[0-9]*$' "$log"); do
+	kill -0 "$server" 2>/dev/null || die "the server stopped: $(cat "$log")"
+	sleep 0.2
+done
+
+printf '\n== Backtracking through that fold, served on %s, with a simulated generator\n' "$address"
+bin/retrace backtrack --server "$address" --simulated --seed 2
+
+cat <<END
+
+The fold was trained on $source.
+A few minutes of training show the pipeline, and do not make a useful detector.
+Try it with: bin/misstep locate --checkpoint $checkpoint docs/example.jsonl
+END
