@@ -1,6 +1,6 @@
 module github.com/misstep/misstep
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/daulet/tokenizers v1.27.0

@@ -52,10 +52,10 @@ func (c *cases) add(count int, task string, label data.Index, result locate.Resu
 	}
 }
 
-func (c *cases) compare(t *testing.T, options eval.Options) eval.Table {
+func (c *cases) compare(t *testing.T) eval.Table {
 	t.Helper()
 	fixed := locate.Func(func(trace data.Trace) (locate.Result, error) { return c.results[trace.Row], nil })
-	table, err := eval.Compare(t.Context(), c.traces, options, eval.Entry{Name: "fixed", Locator: fixed})
+	table, err := eval.Compare(t.Context(), c.traces, eval.Options{}, eval.Entry{Name: "fixed", Locator: fixed})
 	require.NoError(t, err)
 	return table
 }
@@ -73,7 +73,7 @@ func TestHandWorkedMetrics(t *testing.T) {
 	c.add(1, "a", 0, locate.Result{Mistake: 2, StepScores: []float64{0.3, 0, 0}, Truncated: true})
 	c.add(1, "a", none, locate.Result{Mistake: none, StepScores: []float64{0.1, 0.3, 0.4}})
 	c.add(9, "b", 2, locate.Result{Mistake: none})
-	got := c.compare(t, eval.Options{}).Rows[0]
+	got := c.compare(t).Rows[0]
 
 	a := got.Tasks["a"]
 	require.InDelta(t, 2.0/3, a.Accuracy.Value, 1e-12)
@@ -95,7 +95,7 @@ func TestAlwaysWrongHasThePublishedProxyF1(t *testing.T) {
 	var c cases
 	c.add(255, "a", 0, locate.Result{})
 	c.add(45, "a", none, locate.Result{})
-	require.InDelta(t, 0.78, row(t, c.compare(t, eval.Options{}), "random step").Mean.ProxyF1.Value, 0.005)
+	require.InDelta(t, 0.78, row(t, c.compare(t), "random step").Mean.ProxyF1.Value, 0.005)
 }
 
 func TestIntervalsAgreeWithTheNormalApproximation(t *testing.T) {
@@ -104,7 +104,7 @@ func TestIntervalsAgreeWithTheNormalApproximation(t *testing.T) {
 		c.add(120, task, 0, locate.Result{Mistake: 0})
 		c.add(280, task, 0, locate.Result{Mistake: 1})
 	}
-	got := c.compare(t, eval.Options{}).Rows[0]
+	got := c.compare(t).Rows[0]
 	half := 1.96 * math.Sqrt(0.3*0.7/400)
 	require.InDeltaSlice(t, []float64{0.3 - half, 0.3 + half}, got.Tasks["a"].Accuracy.Interval[:], 0.005)
 	require.InDeltaSlice(t, []float64{0.3 - half/math.Sqrt2, 0.3 + half/math.Sqrt2}, got.Mean.Accuracy.Interval[:], 0.004)
@@ -114,7 +114,7 @@ func TestTrainedOnTracesLeaveEveryRow(t *testing.T) {
 	var c cases
 	c.add(3, "a", none, locate.Result{Mistake: none, TrainedOn: true})
 	c.add(2, "a", 0, locate.Result{Mistake: 1})
-	table := c.compare(t, eval.Options{})
+	table := c.compare(t)
 	require.Equal(t, 3, table.LeftOut)
 	require.Equal(t, map[string]int{"a": 2}, table.Traces)
 	require.Zero(t, table.Rows[0].Mean.Accuracy.Value)
@@ -125,7 +125,7 @@ func TestFittedBaselinesNeverSeeTheLabelsTheyAreScoredOn(t *testing.T) {
 	var c cases
 	c.add(100, "a", 0, locate.Result{})
 	c.add(100, "b", 2, locate.Result{})
-	table := c.compare(t, eval.Options{})
+	table := c.compare(t)
 	require.Zero(t, row(t, table, "position and length").Mean.Accuracy.Value)
 	require.InDelta(t, 1, row(t, table, "constant step").Mean.Accuracy.Value, 0)
 
@@ -134,7 +134,7 @@ func TestFittedBaselinesNeverSeeTheLabelsTheyAreScoredOn(t *testing.T) {
 			c.traces[i].Mistake = 1
 		}
 	}
-	require.Zero(t, row(t, c.compare(t, eval.Options{}), "constant step").Mean.Accuracy.Value)
+	require.Zero(t, row(t, c.compare(t), "constant step").Mean.Accuracy.Value)
 }
 
 func TestPredictionFiles(t *testing.T) {

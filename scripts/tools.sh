@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 source scripts/common.sh
 
 tools=$cache/tools-env
-conda_env "$tools" golangci-lint=2.12.2 buf=1.66.0 shellcheck=0.11.0 ruff=0.16.9 mypy=2.3.0 python=3.13 numpy=2.5
+conda_env "$tools" golangci-lint=2.12.2 buf=1.66.0 shellcheck=0.11.0
 GOBIN=$tools/bin go install tool # the protoc plugins that go.mod names
 PATH=$tools/bin:$PATH
 
@@ -16,6 +16,9 @@ lint)
 	golangci-lint run ./...
 	go mod tidy -diff
 	shellcheck --external-sources scripts/*.sh .ci/run
+
+	python_env "$cache/python-lint-env" ruff==0.17.5 mypy==2.4.1 numpy==2.2.6
+	PATH=$cache/python-lint-env/bin:$PATH
 	ruff check .
 	ruff format --check .
 	mypy

@@ -3,6 +3,7 @@ package train
 import (
 	"bytes"
 	"context"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -200,4 +201,19 @@ func TestHeldOutStudy(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, table.Rows[0].Mean.Accuracy, again.Rows[0].Mean.Accuracy)
 	require.Equal(t, table.Rows[0].Mean.Accuracy, again.Rows[1].Mean.Accuracy)
+}
+
+func TestStoredScoresServeOnlyTheirOwnWeights(t *testing.T) {
+	stored, err := os.ReadFile("testdata/scores-v1.json")
+	require.NoError(t, err)
+	trace := data.Trace{Input: "q", Steps: []string{"a"}}
+	score := func(cache []byte) float64 {
+		dir := copyOf(t, modeltest.Checkpoint())
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "scores.json"), cache, 0o644))
+		results, err := foldScores(t.Context(), dir, []data.Trace{trace}, io.Discard)
+		require.NoError(t, err)
+		return results[trace.Fingerprint()].StepScores[0]
+	}
+	require.InDelta(t, 0.25, score(stored), 0)
+	require.NotEqual(t, 0.25, score(bytes.Replace(stored, []byte(`sha256":"`), []byte(`sha256":"0`), 1)))
 }

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 )
 
-// An Example's log-odds are Offset plus the dot product of Features and the coefficients.
+// An Example has as its log-odds Offset plus the dot product of Features and the coefficients.
 type Example struct {
 	Features []float64
 	Offset   float64
