@@ -78,7 +78,7 @@ func traceFiles(path string) ([]string, error) {
 	return files, nil
 }
 
-// Read reads traces in BIG-Bench Mistake's format, as JSON Lines or a JSON array.
+// Read reads traces in BIG-Bench Mistake's or ProcessBench's format, as JSON Lines or a JSON array.
 // The file's name goes in errors, and is the task of traces that name none.
 func Read(r io.Reader, name string, need Need) ([]Trace, error) {
 	fileTask := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
@@ -105,9 +105,10 @@ func Read(r io.Reader, name string, need Need) ([]Trace, error) {
 }
 
 func parseTrace(row jsonrows.Row, need Need) (trace Trace, err error) {
+	format := formatOf(row)
 	var input *string
-	if json.Unmarshal(row["input"], &input) != nil || input == nil {
-		return trace, errors.New(`want "input", the question as a string`)
+	if json.Unmarshal(row[format.questionKey], &input) != nil || input == nil {
+		return trace, fmt.Errorf("want %q, the question as a string", format.questionKey)
 	}
 	trace = Trace{Input: *input, ID: scalar(row["id"]), Task: text(row["task"]), Target: text(row["target"]), Mistake: NoMistake}
 	if need == NeedQuestion {
@@ -125,11 +126,7 @@ func parseTrace(row jsonrows.Row, need Need) (trace Trace, err error) {
 		trace.Steps = append(trace.Steps, *step)
 	}
 	if need == NeedLabel {
-		label, ok := row["mistake_index"]
-		if !ok {
-			return trace, errors.New(`want "mistake_index": a 0-based step number, or null for no mistake`)
-		}
-		if err := trace.Mistake.UnmarshalJSON(label); err != nil {
+		if trace.Mistake, err = format.label(row); err != nil {
 			return trace, err
 		}
 		trace.Answer, trace.Labelled = text(row["answer"]), true

@@ -97,6 +97,19 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 	require.EqualError(t, err, "dir/sums.jsonl: no traces")
 }
 
+func TestProcessBenchFormat(t *testing.T) {
+	traces, err := read(`[{"id": "gsm8k-0", "problem": "q", "steps": ["a\nb", "c"], "label": 1}, {"problem": "r", "steps": ["a"], "label": -1}]`, data.NeedLabel)
+	require.NoError(t, err)
+	require.Equal(t, []data.Trace{
+		{ID: "gsm8k-0", Task: "sums", Input: "q", Steps: []string{"a\nb", "c"}, Mistake: 1, Labelled: true},
+		{ID: "sums/1", Task: "sums", Row: 1, Input: "r", Steps: []string{"a"}, Mistake: data.NoMistake, Labelled: true},
+	}, traces)
+	for _, label := range []string{``, `, "label": null`, `, "label": -2`, `, "label": true`} {
+		_, err := read(`{"problem": "q", "steps": ["a"]`+label+`}`, data.NeedLabel)
+		require.ErrorContains(t, err, `want "label": a 0-based step number, or -1 for no mistake`)
+	}
+}
+
 func TestWhatIsNotNeededIsIgnored(t *testing.T) {
 	traces, err := read(`{"id": 12345678901234567890, "input": "q", "steps": ["a"], "mistake_index": 7}`, data.NeedSteps)
 	require.NoError(t, err)

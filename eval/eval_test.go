@@ -156,12 +156,30 @@ func TestPredictionFiles(t *testing.T) {
 	require.EqualError(t, err, "p:3: a second prediction for row 0 of a")
 }
 
-func TestBaselinesOnTheBenchmark(t *testing.T) {
+func benchmark(t *testing.T) []data.Trace {
+	t.Helper()
 	if os.Getenv("MISSTEP_DATA") == "" {
 		t.Skip("MISSTEP_DATA is not set")
 	}
 	traces, err := data.Load(data.NeedLabel, os.Getenv("MISSTEP_DATA"))
 	require.NoError(t, err)
+	return traces
+}
+
+func TestTheCheckOnTheBenchmarksDevPart(t *testing.T) {
+	table, err := eval.Compare(t.Context(), benchmark(t), eval.Options{Part: data.Dev}, eval.Entry{Locator: locate.Check()})
+	require.NoError(t, err)
+	for task, metrics := range table.Rows[0].Tasks {
+		if task == "multistep_arithmetic" {
+			require.Greater(t, metrics.Accuracy.Value, 0.9)
+		} else {
+			require.Equal(t, row(t, table, "never a mistake").Tasks[task].Accuracy, metrics.Accuracy, task)
+		}
+	}
+}
+
+func TestBaselinesOnTheBenchmark(t *testing.T) {
+	traces := benchmark(t)
 	all, err := eval.Compare(t.Context(), traces, eval.Options{})
 	require.NoError(t, err)
 	test, err := eval.Compare(t.Context(), traces, eval.Options{Part: data.Test})

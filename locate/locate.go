@@ -22,6 +22,8 @@ type Result struct {
 	StepScores []float64 `json:"step_scores"`
 	// Truncated says that part of the question or of a step was too long to read.
 	Truncated bool `json:"truncated"`
+	// Reason explains the mistake to a person, where the locator can: "step 3: 17 × 24 is 408, not 398".
+	Reason string `json:"reason,omitempty"`
 	// TrainedOn says that the locator learned from this trace, so that its verdict measures nothing.
 	TrainedOn bool `json:"trained_on,omitempty"`
 }

@@ -1,7 +1,9 @@
 package locate_test
 
 import (
+	"context"
 	"fmt"
+	"log"
 	"slices"
 	"testing"
 
@@ -19,6 +21,16 @@ func ExampleLikeliest() {
 	// Output:
 	// step 2
 	// no mistake
+}
+
+func ExampleCheck() {
+	trace := data.Trace{Steps: []string{"There are 17 rows.", "Each has 20 + 4 = 24 seats.", "So 17 * 24 = 398.", "And 398 + 1 = 400."}}
+	results, err := locate.Check().Locate(context.Background(), []data.Trace{trace})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(results[0].StepScores, results[0].Reason)
+	// Output: [0 0 1 1] step 3: 17 × 24 is 408, not 398
 }
 
 func TestLikeliestMaximisesTheProduct(t *testing.T) {

@@ -33,16 +33,16 @@ func locateCommand() *cobra.Command {
 	}
 	dir := command.Flags().String("checkpoint", "", "the checkpoint's folder")
 	server := command.Flags().String("server", "", "the address of a Misstep server")
+	spec := command.Flags().String("locator", "shipped", "any other locator that eval takes, such as check")
 	asJSON := command.Flags().Bool("json", false, "print a line of JSON for each trace")
-	command.MarkFlagsMutuallyExclusive("checkpoint", "server")
+	command.MarkFlagsMutuallyExclusive("checkpoint", "server", "locator")
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		spec := "shipped"
 		if *dir != "" {
-			spec = "checkpoint:" + *dir
+			*spec = "checkpoint:" + *dir
 		} else if *server != "" {
-			spec = "server:" + *server
+			*spec = "server:" + *server
 		}
-		locator, err := openLocator(command.Context(), spec, 0)
+		locator, err := openLocator(command.Context(), *spec, 1)
 		if err != nil {
 			return err
 		}

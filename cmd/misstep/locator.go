@@ -15,7 +15,7 @@ import (
 	"github.com/misstep/misstep/train"
 )
 
-const locatorSpecs = "checkpoint:DIR, held-out:STUDY_DIR, server:ADDR, predictions:FILE, gold or random"
+const locatorSpecs = "checkpoint:DIR, held-out:STUDY_DIR, server:ADDR, predictions:FILE, check, gold or random"
 
 func openClassifier(dir string) (*model.Classifier, error) {
 	if dir == "" {
@@ -28,6 +28,8 @@ func openClassifier(dir string) (*model.Classifier, error) {
 func openLocator(ctx context.Context, spec string, seed uint64) (locate.Locator, error) {
 	kind, argument, _ := strings.Cut(spec, ":")
 	switch {
+	case spec == "check":
+		return locate.Check(), nil
 	case spec == "gold":
 		return locate.Gold(), nil
 	case spec == "random":
@@ -58,7 +60,7 @@ func closeLocator(locator locate.Locator) {
 	}
 }
 
-var specShape = regexp.MustCompile(`^(gold|random|shipped)$|^[a-z-]+:`)
+var specShape = regexp.MustCompile(`^(check|gold|random|shipped)$|^[a-z-]+:`)
 
 // isLocatorSpec tells a further value of --locator from one of --data.
 func isLocatorSpec(argument string) bool {

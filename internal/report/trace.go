@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -25,7 +26,7 @@ func Trace(trace data.Trace, result locate.Result) string {
 	if result.Mistake == data.NoMistake {
 		out.WriteString("No mistake found.\n")
 	} else {
-		fmt.Fprintf(&out, "First mistake: %s.\n", result.Mistake)
+		fmt.Fprintf(&out, "First mistake: %s.\n", cmp.Or(Printable(result.Reason), result.Mistake.String()))
 	}
 	if result.Truncated {
 		out.WriteString("Truncated: part of the question or of a step was too long to read.\n")
