@@ -145,7 +145,8 @@ func TestPredictionFiles(t *testing.T) {
 	require.NoError(t, eval.WritePredictions(&file, c.traces, c.results))
 	require.Equal(t, `{"task":"a","row":0,"mistake_index":2}`+"\n"+`{"task":"a","row":1,"mistake_index":null}`+"\n", file.String())
 
-	locator, err := eval.ReadPredictions(strings.NewReader(file.String()), "p")
+	resaved := strings.NewReplacer(`"row":0`, `"row":0.0`, `"row":1`, `"Row":"1"`).Replace(file.String())
+	locator, err := eval.ReadPredictions(strings.NewReader(resaved), "p")
 	require.NoError(t, err)
 	results, err := locator.Locate(t.Context(), c.traces)
 	require.NoError(t, err)

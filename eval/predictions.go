@@ -34,10 +34,11 @@ func ReadPredictions(r io.Reader, name string) (locate.Locator, error) {
 	predictions := map[place]data.Index{}
 	err := jsonrows.Each(r, name, func(row jsonrows.Row) error {
 		var at place
-		var mistake data.Index
-		if json.Unmarshal(row["task"], &at.Task) != nil || json.Unmarshal(row["row"], &at.Row) != nil || row["mistake_index"] == nil {
+		var number, mistake data.Index // A row's number is written as an index is.
+		if json.Unmarshal(row["task"], &at.Task) != nil || json.Unmarshal(row["row"], &number) != nil || number < 0 || row["mistake_index"] == nil {
 			return errors.New(`want "task", a string, "row", a number, and "mistake_index"`)
 		}
+		at.Row = int(number)
 		if _, repeated := predictions[at]; repeated {
 			return fmt.Errorf("a second prediction for row %d of %s", at.Row, at.Task)
 		}

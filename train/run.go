@@ -8,10 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
-
-	"github.com/gofrs/flock"
 
 	"github.com/misstep/misstep/data"
 	"github.com/misstep/misstep/internal/model/checkpoint"
@@ -48,12 +44,9 @@ func (r Run) Train(ctx context.Context, traces []data.Trace) error {
 		return err
 	}
 
-	if err := os.MkdirAll(r.Dir, 0o755); err != nil {
+	lock, err := lockFolder(ctx, r.Dir)
+	if err != nil {
 		return err
-	}
-	lock := flock.New(filepath.Join(r.Dir, ".lock"))
-	if locked, err := lock.TryLock(); !locked {
-		return cmp.Or(err, fmt.Errorf("another process is training in %s", r.Dir))
 	}
 	defer lock.Close()
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
@@ -166,6 +167,16 @@ func TestTrainRefuses(t *testing.T) {
 	}
 	require.ErrorContains(t, toyRun(t.TempDir()).Train(t.Context(), traces[70:]), "leaves nothing to train on")
 	require.ErrorContains(t, toyRun(t.TempDir()).Train(t.Context(), traces[69:]), "too little data")
+}
+
+func TestALockThatIsAboutToEndIsWaitedFor(t *testing.T) {
+	dir := t.TempDir()
+	dying, err := lockFolder(t.Context(), dir)
+	require.NoError(t, err)
+	time.AfterFunc(100*time.Millisecond, func() { _ = dying.Close() })
+	lock, err := lockFolder(t.Context(), dir)
+	require.NoError(t, err)
+	require.NoError(t, lock.Close())
 }
 
 func TestHeldOutStudy(t *testing.T) {
