@@ -42,5 +42,6 @@ find_traces() {
 	[ -z "${MISSTEP_DATA:-}" ] || die "MISSTEP_DATA does not hold BIG-Bench Mistake: correct it, or unset it"
 	say "BIG-Bench Mistake cannot be had, so this uses generated tasks."
 	traces=runs/generated.jsonl
-	bin/misstep data generate --count 500 --out "$traces"
+	# Most traces are wrong, as in BIG-Bench Mistake.
+	bin/misstep data generate --count 500 --wrong-rate 0.85 --out "$traces"
 }
