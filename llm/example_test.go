@@ -12,7 +12,7 @@ import (
 )
 
 func ExampleSimulated() {
-	problems, err := synth.Problems("grid_walk", 1)
+	problems, err := synth.Problems("grid_walk", 1, 1)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -26,7 +26,6 @@ func ExampleSimulated() {
 			log.Fatal(err)
 		}
 		fmt.Println(data.FindAnswer(strings.Split(reply.Text, "\n")) == problem.Target)
-		break
 	}
 	// Output: true
 }

@@ -41,7 +41,8 @@ func (s simulated) Generate(ctx context.Context, request Request) (Reply, error)
 	}
 	steps := strings.FieldsFunc(request.Prefill, func(r rune) bool { return r == '\n' })
 	written := len(steps)
-	for {
+	text := ""
+	for cutAt(text, request.Stop) == text {
 		step, wrong, err := problem.NextSteps(steps)
 		if err != nil {
 			return Reply{}, err
@@ -53,8 +54,9 @@ func (s simulated) Generate(ctx context.Context, request Request) (Reply, error)
 			step = wrong[random.IntN(len(wrong))]
 		}
 		steps = append(steps, step)
+		text = strings.Join(steps[written:], "\n")
 	}
-	return Reply{Text: cutAt(strings.Join(steps[written:], "\n"), request.Stop)}, ctx.Err()
+	return Reply{Text: cutAt(text, request.Stop)}, ctx.Err()
 }
 
 func (s simulated) source(request Request, steps []string) *rand.Rand {

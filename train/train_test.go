@@ -41,13 +41,6 @@ func load(t *testing.T, dir string) *checkpoint.Checkpoint {
 	return loaded
 }
 
-func copyOf(t *testing.T, dir string) string {
-	t.Helper()
-	copied := t.TempDir()
-	require.NoError(t, os.CopyFS(copied, os.DirFS(dir)))
-	return copied
-}
-
 // onLog is a log that calls a function when a line starts with its key.
 type onLog map[string]func()
 
@@ -65,7 +58,7 @@ func TestStoppedRunsResumeToTheSameWeights(t *testing.T) {
 	whole := toyRun(t.TempDir())
 	var killed string
 	// This line comes after the checkpoint is saved and before the optimizer's state is.
-	whole.Log = onLog{"update 40: validation": func() { killed = copyOf(t, whole.Dir) }}
+	whole.Log = onLog{"update 40: validation": func() { killed = modeltest.Copy(t, whole.Dir) }}
 	require.NoError(t, whole.Train(t.Context(), traces))
 	want := load(t, whole.Dir)
 	require.Greater(t, want.Config.Training.BestUpdate, 40, "the comparisons need weights from after the stops")
@@ -105,7 +98,7 @@ func TestStoppedRunsResumeToTheSameWeights(t *testing.T) {
 }
 
 func TestFormatVersion1RunResumes(t *testing.T) {
-	run := toyRun(copyOf(t, modeltest.UnfinishedRun()))
+	run := toyRun(modeltest.Copy(t, modeltest.UnfinishedRun()))
 	var log bytes.Buffer
 	run.Log = &log
 	require.NoError(t, run.Train(t.Context(), toyTraces(t)))
@@ -115,7 +108,7 @@ func TestFormatVersion1RunResumes(t *testing.T) {
 }
 
 func TestNaNStopsTheRunAndKeepsTheCheckpoint(t *testing.T) {
-	run := toyRun(copyOf(t, modeltest.UnfinishedRun()))
+	run := toyRun(modeltest.Copy(t, modeltest.UnfinishedRun()))
 	before := load(t, run.Dir)
 	state, err := checkpoint.LoadOptimizerState(run.Dir)
 	require.NoError(t, err)
@@ -129,7 +122,7 @@ func TestNaNStopsTheRunAndKeepsTheCheckpoint(t *testing.T) {
 }
 
 func TestEarlyStoppingKeepsTheBestWeights(t *testing.T) {
-	run := toyRun(copyOf(t, modeltest.UnfinishedRun()))
+	run := toyRun(modeltest.Copy(t, modeltest.UnfinishedRun()))
 	state, err := checkpoint.LoadOptimizerState(run.Dir)
 	require.NoError(t, err)
 	state.BestUpdate, state.BestLoss = 20, 0 // No validation can beat this.
@@ -150,8 +143,8 @@ func TestTrainRefuses(t *testing.T) {
 	for want, change := range map[string]func(*Run){
 		`unknown task "pink": the data has blue, green, red`: func(r *Run) { r.HoldOut = "pink" },
 		"was trained on it":             func(r *Run) { r.HoldOut, r.Recipe.Base = "red", modeltest.Checkpoint() },
-		"other data or settings":        func(r *Run) { r.Dir, r.Recipe.Seed = copyOf(t, modeltest.Checkpoint()), 2 },
-		"will not overwrite":            func(r *Run) { r.Dir = copyOf(t, modeltest.Base()) },
+		"other data or settings":        func(r *Run) { r.Dir, r.Recipe.Seed = modeltest.Copy(t, modeltest.Checkpoint()), 2 },
+		"will not overwrite":            func(r *Run) { r.Dir = modeltest.Copy(t, modeltest.Base()) },
 		"the window is 129 tokens":      func(r *Run) { r.Recipe.Window = 129 },
 		"the learning rate is NaN":      func(r *Run) { r.Recipe.LearningRate = math.NaN() },
 		"base ./absent: no such folder": func(r *Run) { r.Recipe.Base = "./absent" },
@@ -219,7 +212,7 @@ func TestStoredScoresServeOnlyTheirOwnWeights(t *testing.T) {
 	require.NoError(t, err)
 	trace := data.Trace{Input: "q", Steps: []string{"a"}}
 	score := func(cache []byte) float64 {
-		dir := copyOf(t, modeltest.Checkpoint())
+		dir := modeltest.Copy(t, modeltest.Checkpoint())
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "scores.json"), cache, 0o644))
 		results, err := foldScores(t.Context(), dir, []data.Trace{trace}, io.Discard)
 		require.NoError(t, err)

@@ -87,7 +87,7 @@ func generateCommand() *cobra.Command {
 		}
 		var series []iter.Seq[data.Trace]
 		for _, task := range *tasks {
-			traces, err := synth.Traces(task, *wrongRate, *seed)
+			traces, err := synth.Traces(task, *count, *wrongRate, *seed)
 			if err != nil {
 				return err
 			}
@@ -96,9 +96,6 @@ func generateCommand() *cobra.Command {
 		return writeTo(*out, command.OutOrStdout(), func(w io.Writer) error {
 			for _, traces := range series {
 				for trace := range traces {
-					if trace.Row == *count {
-						break
-					}
 					if err := cmp.Or(command.Context().Err(), data.Write(w, trace)); err != nil {
 						return err
 					}

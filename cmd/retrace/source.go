@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -86,17 +87,13 @@ func (s *source) generate(seed uint64) (questions []data.Trace, problems []synth
 		s.tasks = synth.Tasks()
 	}
 	for _, task := range s.tasks {
-		series, err := synth.Problems(task, seed)
+		series, err := synth.Problems(task, s.count, seed)
 		if err != nil {
 			return nil, nil, err
 		}
-		row := 0
-		for problem := range series {
+		for row, problem := range slices.Collect(series) {
 			problems = append(problems, problem)
 			questions = append(questions, data.Trace{ID: fmt.Sprintf("%s/%d", task, row), Task: task, Input: problem.Question, Target: problem.Target})
-			if row++; row == s.count {
-				break
-			}
 		}
 	}
 	return questions, problems, nil

@@ -24,15 +24,15 @@ var tasks = map[string]func(*rand.Rand) Problem{
 // Tasks lists the procedural tasks by name.
 func Tasks() []string { return slices.Sorted(maps.Keys(tasks)) }
 
-// Problems returns an endless series of the task's problems, which the seed decides.
-func Problems(task string, seed uint64) (iter.Seq[Problem], error) {
+// Problems returns the first count of the task's problems, which the seed decides.
+func Problems(task string, count int, seed uint64) (iter.Seq[Problem], error) {
 	pose, ok := tasks[task]
 	if !ok {
 		return nil, fmt.Errorf("unknown task %q: the generated tasks are %s", task, strings.Join(Tasks(), ", "))
 	}
 	return func(yield func(Problem) bool) {
 		random := source(seed, "pose "+task)
-		for {
+		for range count {
 			if !yield(pose(random)) {
 				return
 			}
@@ -40,13 +40,13 @@ func Problems(task string, seed uint64) (iter.Seq[Problem], error) {
 	}, nil
 }
 
-// Traces returns an endless series of labelled traces of those problems. With
+// Traces returns a labelled trace of each of those problems. With
 // probability wrongRate a trace has one mistake, and then carries on soundly from it.
-func Traces(task string, wrongRate float64, seed uint64) (iter.Seq[data.Trace], error) {
+func Traces(task string, count int, wrongRate float64, seed uint64) (iter.Seq[data.Trace], error) {
 	if !(wrongRate >= 0 && wrongRate <= 1) {
 		return nil, fmt.Errorf("the share of wrong traces is %v: want 0 to 1", wrongRate)
 	}
-	problems, err := Problems(task, seed)
+	problems, err := Problems(task, count, seed)
 	if err != nil {
 		return nil, err
 	}

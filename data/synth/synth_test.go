@@ -16,13 +16,12 @@ import (
 )
 
 func ExampleTraces() {
-	traces, err := synth.Traces("running_total", 1, 1)
+	traces, err := synth.Traces("running_total", 1, 1, 1)
 	if err != nil {
 		log.Fatal(err)
 	}
 	for trace := range traces {
 		fmt.Println(trace.ID, trace.Mistake != data.NoMistake)
-		break
 	}
 	// Output: running_total/0 true
 }
@@ -98,15 +97,12 @@ func (c checker) check(t *testing.T, trace data.Trace) {
 	require.Equal(t, c.answer(trace.Input, truth), trace.Target)
 }
 
-func take(t *testing.T, task string, seed uint64, count int) (traces []data.Trace) {
+func take(t *testing.T, task string, seed uint64, count int) []data.Trace {
 	t.Helper()
-	series, err := synth.Traces(task, 0.6, seed)
+	series, err := synth.Traces(task, count, 0.6, seed)
 	require.NoError(t, err)
-	for trace := range series {
-		if traces = append(traces, trace); len(traces) == count {
-			break
-		}
-	}
+	traces := slices.Collect(series)
+	require.Len(t, traces, count)
 	return traces
 }
 
@@ -126,6 +122,6 @@ func TestTheSeedDecides(t *testing.T) {
 		require.Equal(t, take(t, task, 1, 20), take(t, task, 1, 20))
 		require.NotEqual(t, take(t, task, 1, 1)[0].Input, take(t, task, 2, 1)[0].Input)
 	}
-	_, err := synth.Traces("chess", 0.5, 1)
+	_, err := synth.Traces("chess", 1, 0.5, 1)
 	require.ErrorContains(t, err, `unknown task "chess"`)
 }

@@ -86,13 +86,12 @@ func TestLocateCountsFromZeroForProgramsAndFromOneForPeople(t *testing.T) {
 }
 
 func TestBadInputGetsOneLine(t *testing.T) {
-	dir := t.TempDir()
+	dir := modeltest.Copy(t, modeltest.Checkpoint())
 	file := func(name, content string) string {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 		return filepath.Join(dir, name)
 	}
 	const good = `{"input": "q", "steps": ["a"], "mistake_index": 0}` + "\n"
-	require.NoError(t, os.CopyFS(dir, os.DirFS(modeltest.Checkpoint())))
 	file("model.safetensors", "junk")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -149,8 +148,7 @@ func TestBacktrackingWithARealLLM(t *testing.T) {
 		t.Skip("MISSTEP_TEST_LLM is not set")
 	}
 	// These weights flag the first step of every trace, so that a step has to be replaced.
-	checkpoint := t.TempDir()
-	require.NoError(t, os.CopyFS(checkpoint, os.DirFS(modeltest.Checkpoint())))
+	checkpoint := modeltest.Copy(t, modeltest.Checkpoint())
 	config, err := os.ReadFile(filepath.Join(checkpoint, "config.json"))
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(checkpoint, "config.json"), []byte(strings.Replace(string(config), `"bias": 0.`, `"bias": 20.`, 1)), 0o644))

@@ -2,8 +2,12 @@
 package modeltest
 
 import (
+	"os"
 	"path/filepath"
 	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // Base is the folder of a random two-layer BERT that reads single characters.
@@ -18,6 +22,14 @@ func Checkpoint() string { return testdata("checkpoint-v1") }
 
 // UnfinishedRun is a run folder in format version 1, stopped half-way. Copy it before use.
 func UnfinishedRun() string { return testdata("run-v1") }
+
+// Copy returns a copy of a folder that the test may change.
+func Copy(t *testing.T, dir string) string {
+	t.Helper()
+	copied := t.TempDir()
+	require.NoError(t, os.CopyFS(copied, os.DirFS(dir)))
+	return copied
+}
 
 func testdata(name string) string {
 	_, file, _, _ := runtime.Caller(0)

@@ -1,6 +1,7 @@
 package backtrack_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -26,14 +27,9 @@ func oracle(problem synth.Problem) locate.Func {
 func TestTheTrueLocationRepairsASimulatedGenerator(t *testing.T) {
 	const count, errorRate = 400, 0.2
 	for _, task := range synth.Tasks() {
-		series, err := synth.Problems(task, 1)
+		series, err := synth.Problems(task, count, 1)
 		require.NoError(t, err)
-		var problems []synth.Problem
-		for problem := range series {
-			if problems = append(problems, problem); len(problems) == count {
-				break
-			}
-		}
+		problems := slices.Collect(series)
 		generator, err := llm.Simulated(problems, errorRate, 1)
 		require.NoError(t, err)
 

@@ -15,13 +15,6 @@ import (
 	"github.com/misstep/misstep/internal/modeltest"
 )
 
-func copyOf(t *testing.T, source string) string {
-	t.Helper()
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir, os.DirFS(source)))
-	return dir
-}
-
 func edit(t *testing.T, dir, name string, change func([]byte) []byte) {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(dir, name))
@@ -60,7 +53,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{configFile, replace(`"num_attention_heads": 2`, `"num_attention_heads": 0`), "do not describe a BERT"},
 		{configFile, replace(`"window": 128`, `"window": 4096`), "the window is 4096"},
 	} {
-		dir := copyOf(t, modeltest.Checkpoint())
+		dir := modeltest.Copy(t, modeltest.Checkpoint())
 		edit(t, dir, c.file, c.change)
 		_, err := Load(dir)
 		require.ErrorContains(t, err, c.want)
@@ -104,7 +97,7 @@ func TestAKilledWriterLeavesOneWholeVersion(t *testing.T) {
 func TestBaseWithATaskModelsNames(t *testing.T) {
 	want, err := LoadBase(t.Context(), modeltest.Base(), 1, io.Discard)
 	require.NoError(t, err)
-	dir := copyOf(t, modeltest.Base())
+	dir := modeltest.Copy(t, modeltest.Base())
 	edit(t, dir, weightsFile, func([]byte) []byte {
 		renamed := network.Weights{}
 		for name, tensor := range want.Weights {
