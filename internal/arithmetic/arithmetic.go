@@ -5,6 +5,7 @@
 package arithmetic
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,19 @@ func Check(text string) string {
 	if !strings.Contains(text, "=") {
 		return ""
 	}
+	if fault := checkProse(text); fault != "" {
+		return fault
+	}
+	// A calculator note has no words to misread, so it can be judged where the prose around it cannot.
+	for _, note := range calculatorNote.FindAllString(text, -1) {
+		if fault := checkProse(strings.Trim(note, "<>")); fault != "" {
+			return fault
+		}
+	}
+	return ""
+}
+
+func checkProse(text string) string {
 	tokens := lex(text)
 	if slices.ContainsFunc(tokens, func(t token) bool { return t.kind == word && doubtWords[strings.ToLower(t.text)] }) {
 		return ""
@@ -33,6 +47,15 @@ func Check(text string) string {
 		}
 	}
 	return ""
+}
+
+// Evaluate returns the exact value of an expression such as "3*(2+.5)", or nil if it has none.
+func Evaluate(text string) *big.Rat {
+	tokens := lex(text)
+	if len(tokens) > maxTokens {
+		return nil
+	}
+	return expression(tokens[1 : len(tokens)-1]).evaluate()
 }
 
 type equality struct {
@@ -66,7 +89,7 @@ func equalityAt(tokens []token, at int) (equality, bool) {
 		left: tokens[start:at], right: tokens[at+1 : end], after: tokens[end:],
 		continues: tokens[start-1].kind == equals, continued: tokens[end].kind == equals,
 	}
-	return e, len(e.left) > 0 && len(e.right) > 0 && startsCleanly(tokens[start-1], e.left) && endsCleanly(e.after)
+	return e, len(e.left) > 0 && len(e.right) > 0 && startsCleanly(tokens[:start], e.left) && endsCleanly(e.right, e.after)
 }
 
 func depth(tokens []token) (open int) {
@@ -81,7 +104,8 @@ func depth(tokens []token) (open int) {
 	return open
 }
 
-func startsCleanly(before token, left expression) bool {
+func startsCleanly(earlier []token, left expression) bool {
+	before := earlier[len(earlier)-1]
 	if before.kind == equals {
 		return true
 	}
@@ -89,12 +113,15 @@ func startsCleanly(before token, left expression) bool {
 	if left[0].text == "-" && (len(left) < 2 || left[1].spaced || (before.kind == word && !clauseWords[strings.ToLower(before.text)])) {
 		return false
 	}
+	if before.text == "of" && amountWords[strings.ToLower(earlier[len(earlier)-2].text)] {
+		return left[0].spaced
+	}
 	return before.kind == opening || (left[0].spaced && before.kind != unknown && !before.bindsToMath() && !strings.EqualFold(before.text, "if"))
 }
 
-func endsCleanly(after []token) bool {
+func endsCleanly(right expression, after []token) bool {
 	if next := after[0]; next.kind == word {
-		return next.spaced && (!next.bindsToMath() || startsRemainder(after))
+		return next.spaced && (!next.bindsToMath() || startsRemainder(after) || endsInProse(right, after))
 	}
 	return after[0].kind != unknown
 }

@@ -99,10 +99,12 @@ func (p *parser) product() *big.Rat {
 		switch {
 		case p.take("*"):
 			value.Mul(value, p.signed())
+		case len(p.rest) > 0 && p.rest[0].kind == opening && !p.rest[0].spaced: // 2(3 + 4)
+			value.Mul(value, p.signed())
 		case p.take("/"):
 			divisor := p.signed()
-			// Writers of "6 / 1/2" disagree on what it means.
-			if divisor.Sign() == 0 || (len(p.rest) > 0 && p.rest[0].text == "/") {
+			// Writers of "6 / 1/2" and of "6 / 2(3)" disagree on what they mean.
+			if divisor.Sign() == 0 || (len(p.rest) > 0 && (p.rest[0].text == "/" || p.rest[0].kind == opening)) {
 				return p.fail()
 			}
 			value.Quo(value, divisor)

@@ -94,7 +94,7 @@ func lex(text string) []token {
 	for i := 1; i < len(tokens)-1; i++ {
 		// The letter x multiplies only between operands, and spaced alike on both sides: not in "2x (3)".
 		before, t, after := tokens[i-1].kind, tokens[i], tokens[i+1]
-		if strings.EqualFold(t.text, "x") && (before == number || before == closing) &&
+		if strings.EqualFold(t.text, "x") && (before == number || before == closing || t.spaced && followsQuantity(tokens[:i])) &&
 			((after.kind == number && t.spaced == after.spaced) || (after.kind == opening && t.spaced && after.spaced)) {
 			tokens[i].kind, tokens[i].text = operator, "*"
 		}

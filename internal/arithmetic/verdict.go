@@ -2,6 +2,7 @@ package arithmetic
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ var unitFactors = []int64{2, 3, 4, 7, 8, 10, 12, 16, 24, 30, 36, 52, 60, 100, 36
 // fault explains why the equality is false, or returns "".
 func (e equality) fault() string {
 	left, right := e.left.evaluate(), e.right.evaluate()
-	if left == nil || right == nil || !e.isClaim() {
+	if left == nil || right == nil || !e.isClaim() || e.addsUnlikeThings(left, right) {
 		return ""
 	}
 	if remainder, stated := statedRemainder(e.after); stated {
@@ -28,8 +29,7 @@ func (e equality) fault() string {
 	return fmt.Sprintf("%v is %s, but %v is %s", e.left, show(left), e.right, show(right))
 }
 
-// isClaim is false where the sign may mean "stands for": "day 2 = 3 + 4", "1/4 = 20 students",
-// and where the sides add unlike things: "2 hours + 30 minutes", "100 + 20%".
+// isClaim is false where the sign may mean "stands for": "day 2 = 3 + 4", "1/4 = 20 students".
 func (e equality) isClaim() bool {
 	if only, ok := e.left.literal(); ok && (!e.continues || only.unit != "" || !e.right.has("+", "-", "*", "/", "^")) {
 		return false
@@ -39,20 +39,27 @@ func (e equality) isClaim() bool {
 			return false
 		}
 	}
-	return addsLikeThings(e.left) && addsLikeThings(e.right)
+	return true
 }
 
-func addsLikeThings(e expression) bool {
-	units, percents := map[string]bool{}, map[bool]bool{}
-	for _, t := range e {
-		if t.unit != "" {
-			units[t.unit] = true
+// addsUnlikeThings is true of "2 hours + 30 minutes" and "100 + 20%". Three or more kinds of thing that come
+// near their plain sum, as in "3 cats + 9 dogs + 7 fish = 18 pets", are being counted, and are not unlike.
+func (e equality) addsUnlikeThings(left, right *big.Rat) bool {
+	plain, _ := left.Float64()
+	stated, _ := right.Float64()
+	return slices.ContainsFunc([]expression{e.left, e.right}, func(side expression) bool {
+		units, percents := map[string]bool{}, map[bool]bool{}
+		for _, t := range side {
+			if t.unit != "" {
+				units[t.unit] = true
+			}
+			if t.kind == number {
+				percents[t.percent] = true
+			}
 		}
-		if t.kind == number {
-			percents[t.percent] = true
-		}
-	}
-	return !e.has("+", "-") || (len(units) < 2 && len(percents) < 2)
+		counted := len(units) > 2 && !side.has("*", "/") && math.Abs(plain-stated) < plain/4
+		return side.has("+", "-") && (len(units) > 1 && !counted || len(percents) > 1)
+	})
 }
 
 // isRounded allows a result that is rounded either way at its last digit, and

@@ -1,6 +1,7 @@
 package arithmetic
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -21,6 +22,10 @@ var (
 	mathWords = wordSet(`of plus minus times by over than from less more twice half double triple squared cubed root negative
 		sqrt log ln exp sin cos tan abs max min floor ceil round gcd lcm pi choose percent point
 		dozen dozens hundred hundreds thousand thousands million millions billion billions halves thirds quarters tenths`)
+	// linkWords are the mathWords that, after a result, mostly go on with the sentence.
+	linkWords = wordSet(`of from more less times by over`)
+	// amountWords make "of" plain prose: "a total of 3 + 4", but not "half of 3 + 4".
+	amountWords = wordSet(`total sum cost price profit loss amount distance weight length height area speed rate salary income discount`)
 	// clauseWords start a new thought, so they are no unit.
 	clauseWords = wordSet(`and or so is are was were be then which that because since but thus therefore hence if when while to with`)
 	// doubtWords show that a step tests an equality rather than claims it, or uses other rules.
@@ -63,4 +68,21 @@ func unitEnd(tokens []token, i int) int {
 		}
 	}
 	return i
+}
+
+// endsInProse tells "= 12 more to pay" from "= 2 more than 10", and "= 9 of them" from "= 1/2 of them".
+func endsInProse(right expression, after []token) bool {
+	only, literal := right.literal()
+	return literal && only.decimals == 0 && linkWords[strings.ToLower(after[0].text)] &&
+		!slices.ContainsFunc(after[1:min(len(after), 1+maxUnitWords)], func(t token) bool { return t.isMath() || t.bindsToMath() })
+}
+
+// followsQuantity reports whether the tokens end in a number and its unit, as "60 ml" and "5 square feet" do.
+func followsQuantity(tokens []token) bool {
+	for back, t := range slices.Backward(tokens) {
+		if !t.canBeUnit() || len(tokens)-back > maxUnitWords {
+			return t.kind == number
+		}
+	}
+	return false
 }
