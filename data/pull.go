@@ -71,8 +71,8 @@ func pull(ctx context.Context, baseURL string, files []benchmarkFile, dir string
 		if err != nil {
 			return "", err
 		}
-		if sum := fmt.Sprintf("%x", sha256.Sum256(content)); sum != file.sha256 {
-			return "", fmt.Errorf("%s is not the pinned file: its SHA-256 checksum is %s, want %s", source, sum, file.sha256)
+		if err := verify(content, source, file.sha256); err != nil {
+			return "", err
 		}
 	}
 	// Nothing is stored until all is verified: some tasks alone would pass for the data set.
@@ -85,6 +85,13 @@ func pull(ctx context.Context, baseURL string, files []benchmarkFile, dir string
 		}
 	}
 	return dir, nil
+}
+
+func verify(content []byte, source, want string) error {
+	if sum := fmt.Sprintf("%x", sha256.Sum256(content)); sum != want {
+		return fmt.Errorf("%s is not the pinned file: its SHA-256 checksum is %s, want %s", source, sum, want)
+	}
+	return nil
 }
 
 func download(ctx context.Context, url string) ([]byte, error) {

@@ -43,3 +43,23 @@ func TestPull(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "mine", string(content))
 }
+
+func TestPullFile(t *testing.T) {
+	const content = `{"question": "1 + 1?", "answer": "#### 2"}`
+	server := httptest.NewServer(http.FileServerFS(fstest.MapFS{"train.jsonl": {Data: []byte(content)}}))
+	defer server.Close()
+	target := filepath.Join(t.TempDir(), "set", "train.jsonl")
+	_, err := pinnedFile{server.URL + "/train.jsonl", "other"}.pull(t.Context(), target, io.Discard)
+	require.ErrorContains(t, err, "is not the pinned file")
+	require.NoFileExists(t, target)
+
+	file := pinnedFile{server.URL + "/train.jsonl", fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}
+	for range 2 { // The second time needs no server.
+		_, err = file.pull(t.Context(), target, io.Discard)
+		require.NoError(t, err)
+		server.Close()
+	}
+	problems, err := LoadWorkedProblems(target)
+	require.NoError(t, err)
+	require.Equal(t, []WorkedProblem{{"1 + 1?", "#### 2"}}, problems)
+}

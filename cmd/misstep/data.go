@@ -3,41 +3,47 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"iter"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/misstep/misstep/data"
 	"github.com/misstep/misstep/data/synth"
+	"github.com/misstep/misstep/internal/cli"
 	"github.com/misstep/misstep/internal/jsonrows"
 	"github.com/misstep/misstep/internal/report"
 )
 
 func pullCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "pull",
-		Short:   "Download BIG-Bench Mistake, or verify a local copy, and print its folder",
-		Example: "  misstep data pull",
-		Args:    cobra.NoArgs,
+		Use:     "pull [big-bench-mistake|gsm8k|mr-gsm8k]",
+		Short:   "Download a public data set, or verify a local copy, and print its path",
+		Example: "  misstep data pull\n  misstep data pull mr-gsm8k",
+		Args:    cobra.MaximumNArgs(1),
 	}
 	dir := command.Flags().String("data", "", "where the public data lives (default: $MISSTEP_DATA, or the cache folder)")
-	command.RunE = func(command *cobra.Command, _ []string) (err error) {
+	command.RunE = func(command *cobra.Command, sets []string) (err error) {
 		if *dir == "" {
 			if *dir, err = data.DefaultDir(); err != nil {
 				return err
 			}
 		}
-		folder, err := data.Pull(command.Context(), *dir, command.ErrOrStderr())
+		var path string
+		if len(sets) == 0 || sets[0] == "big-bench-mistake" {
+			path, err = data.Pull(command.Context(), *dir, command.ErrOrStderr())
+		} else {
+			path, err = data.PullFile(command.Context(), data.Set(sets[0]), *dir, command.ErrOrStderr())
+		}
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Fprintln(command.OutOrStdout(), folder)
+		_, err = fmt.Fprintln(command.OutOrStdout(), path)
 		return err
 	}
 	return command
@@ -73,7 +79,8 @@ func generateCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	flags := command.Flags()
-	tasks := flags.StringSlice("task", nil, "tasks to generate (default: "+strings.Join(synth.Tasks(), ",")+")")
+	tasks := flags.StringSlice("task", nil, cli.GeneratedTasksHelp("tasks to generate"))
+	avoid := flags.StringArray("avoid", nil, "files or folders of traces whose questions are left out, so that fewer than --count may remain")
 	count := flags.Int("count", 300, "traces of each task")
 	wrongRate := flags.Float64("wrong-rate", 0.5, "share of traces with a mistake")
 	seed := flags.Uint64("seed", 1, "seed of the questions and the mistakes")
@@ -82,11 +89,15 @@ func generateCommand() *cobra.Command {
 		if *count < 1 {
 			return fmt.Errorf("--count is %d: want 1 or more", *count)
 		}
-		if len(*tasks) == 0 {
-			*tasks = synth.Tasks()
+		var scored []data.Trace
+		if len(*avoid) > 0 {
+			var err error
+			if scored, err = cli.ReadTraces(command, data.NeedQuestion, *avoid); err != nil {
+				return err
+			}
 		}
 		var series []iter.Seq[data.Trace]
-		for _, task := range *tasks {
+		for _, task := range cli.GeneratedTasks(*tasks) {
 			traces, err := synth.Traces(task, *count, *wrongRate, *seed)
 			if err != nil {
 				return err
@@ -94,17 +105,24 @@ func generateCommand() *cobra.Command {
 			series = append(series, traces)
 		}
 		return writeTo(*out, command.OutOrStdout(), func(w io.Writer) error {
-			for _, traces := range series {
-				for trace := range traces {
-					if err := cmp.Or(command.Context().Err(), data.Write(w, trace)); err != nil {
-						return err
-					}
-				}
-			}
-			return nil
+			return writeSeries(command.Context(), w, series, synth.QuestionsOf(scored))
 		})
 	}
 	return command
+}
+
+func writeSeries(ctx context.Context, w io.Writer, series []iter.Seq[data.Trace], avoid synth.Questions) error {
+	for _, traces := range series {
+		for trace := range traces {
+			if avoid.Has(trace.Input) {
+				continue
+			}
+			if err := cmp.Or(ctx.Err(), data.Write(w, trace)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // writeTo replaces the file only once write has succeeded. With no path it writes to stdout.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +36,7 @@ func (s *source) addFlags(command *cobra.Command) {
 	flags.BoolVar(&s.simulated, "simulated", false, "use a simulated generator, on generated questions, in place of an LLM")
 	flags.Float64Var(&s.errorRate, "error-rate", 0.2, "the simulated generator's chance of getting a step wrong")
 	flags.StringArrayVar(&s.paths, "data", nil, `a file or folder of questions, under "input", with right answers under "target" if known`)
-	flags.StringSliceVar(&s.tasks, "task", nil, "generate questions of these tasks: "+strings.Join(synth.Tasks(), ", ")+" (default with --simulated: all)")
+	flags.StringSliceVar(&s.tasks, "task", nil, cli.GeneratedTasksHelp("generate questions of these tasks"))
 	flags.IntVar(&s.count, "count", 25, "generated questions of each task")
 	command.MarkFlagsMutuallyExclusive("llm", "simulated")
 	command.MarkFlagsMutuallyExclusive("data", "task")
@@ -83,10 +82,7 @@ func (s *source) generate(seed uint64) (questions []data.Trace, problems []synth
 	if s.count < 1 || s.count > maxGenerated {
 		return nil, nil, fmt.Errorf("--count is %d: want 1 to %d", s.count, maxGenerated)
 	}
-	if len(s.tasks) == 0 {
-		s.tasks = synth.Tasks()
-	}
-	for _, task := range s.tasks {
+	for _, task := range cli.GeneratedTasks(s.tasks) {
 		series, err := synth.Problems(task, s.count, seed)
 		if err != nil {
 			return nil, nil, err

@@ -2,6 +2,7 @@ package synth
 
 import (
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -14,90 +15,99 @@ type Problem struct {
 	// Target is the right answer.
 	Target string
 
-	start position
-	// slipSteps is how many leading steps can go wrong.
-	slipSteps int
+	start Position
 }
 
-// A position lists the steps that may come next, the right one first. It is nil after the answer.
-type position func() []move
+// A Position lists the steps that may come next: the right one, and then any wrong
+// ones. It must list the same each time that it is called.
+type Position func() []Move
 
-type move struct {
-	text string
-	next position
+// A Move is a step, and the position after it. That is nil after the last step.
+type Move struct {
+	Text string
+	Next Position
+}
+
+// NewProblem takes the target from the right steps, the last of which should say "the answer is".
+func NewProblem(question string, start Position) Problem {
+	p := Problem{Question: question, start: start}
+	var last string
+	for right := range p.Solution() {
+		last = right
+	}
+	p.Target = data.FindAnswer([]string{last})
+	return p
+}
+
+// Solution yields each step of the right solution, with the wrong steps that could stand in its place.
+func (p Problem) Solution() iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		for at, steps := p.start, 0; at != nil && steps < data.MaxSteps; steps++ {
+			moves := at()
+			if len(moves) == 0 || !yield(moves[0].Text, texts(moves[1:])) {
+				return
+			}
+			at = moves[0].Next
+		}
+	}
+}
+
+func texts(moves []Move) (all []string) {
+	for _, move := range moves {
+		all = append(all, move.Text)
+	}
+	return all
 }
 
 // NextSteps returns the step that follows soundly from the given ones, and the
 // wrong steps that a solver might write instead. After the answer, right is empty.
 // The given steps must have come from NextSteps.
 func (p Problem) NextSteps(steps []string) (right string, wrong []string, err error) {
-	at := p.start
+	moves := p.start.moves()
 	for i, step := range steps {
-		var moves []move
-		if at != nil {
-			moves = at()
-		}
-		taken := slices.IndexFunc(moves, func(m move) bool { return m.text == step })
+		taken := slices.Index(texts(moves), step)
 		if taken < 0 {
 			return "", nil, fmt.Errorf("%s is not one that this problem's solver writes", data.Index(i))
 		}
-		at = moves[taken].next
+		moves = moves[taken].Next.moves()
 	}
-	if at == nil {
+	if len(moves) == 0 {
 		return "", nil, nil
 	}
-	moves := at()
-	for _, slip := range moves[1:] {
-		wrong = append(wrong, slip.text)
-	}
-	return moves[0].text, wrong, nil
+	return moves[0].Text, texts(moves[1:]), nil
 }
 
-func (p Problem) solve(withMistake bool, random *rand.Rand) data.Trace {
+func (p Position) moves() []Move {
+	if p == nil {
+		return nil
+	}
+	return p()
+}
+
+// Solve writes a labelled trace. With a mistake, at a step drawn evenly from those that
+// can go wrong, it carries on soundly from what it wrote.
+func (p Problem) Solve(withMistake bool, random *rand.Rand) data.Trace {
 	trace := data.Trace{Input: p.Question, Target: p.Target, Mistake: data.NoMistake, Labelled: true}
 	if withMistake {
-		trace.Mistake = data.Index(random.IntN(p.slipSteps))
+		var fallible []data.Index
+		step := data.Index(0)
+		for _, wrong := range p.Solution() {
+			if len(wrong) > 0 {
+				fallible = append(fallible, step)
+			}
+			step++
+		}
+		if len(fallible) > 0 {
+			trace.Mistake = pick(random, fallible...)
+		}
 	}
-	for at := p.start; at != nil; {
-		moves := at()
+	for moves := p.start.moves(); len(moves) > 0 && len(trace.Steps) < data.MaxSteps; {
 		taken := moves[0]
 		if data.Index(len(trace.Steps)) == trace.Mistake {
 			taken = pick(random, moves[1:]...)
 		}
-		trace.Steps, at = append(trace.Steps, taken.text), taken.next
+		trace.Steps, moves = append(trace.Steps, taken.Text), taken.Next.moves()
 	}
 	trace.Answer = data.FindAnswer(trace.Steps)
 	return trace
-}
-
-// An operation takes a solver from one state to the next, in one step.
-type operation[State any] struct {
-	// outcomes lists the right result, and then wrong ones. At least one must differ from it.
-	outcomes func(State) []State
-	say      func(before, after State) string
-}
-
-// chain makes a problem that is solved by applying operations in turn, and reading off the answer.
-func chain[State any](question string, start State, operations []operation[State], answer func(State) string) Problem {
-	var from func(done int, state State) position
-	from = func(done int, state State) position {
-		return func() (moves []move) {
-			if done == len(operations) {
-				return []move{{text: "So the answer is " + answer(state)}}
-			}
-			for _, after := range operations[done].outcomes(state) {
-				text := operations[done].say(state, after)
-				// A slip can happen to give the right result, or another slip's.
-				if !slices.ContainsFunc(moves, func(m move) bool { return m.text == text }) {
-					moves = append(moves, move{text, from(done+1, after)})
-				}
-			}
-			return moves
-		}
-	}
-	end := start
-	for _, operation := range operations {
-		end = operation.outcomes(end)[0]
-	}
-	return Problem{Question: question, Target: answer(end), start: from(0, start), slipSteps: len(operations)}
 }
