@@ -1,15 +1,19 @@
 """The PyTorch side of the training benchmark, driven by bench/train.
 
 The first line of input is the job. Each further line asks for one pass over
-its windows, and is answered with the seconds that the pass took.
+its windows, and is answered with the seconds that it took and each loss.
 """
 
 import json
 import sys
 import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
+from compact_peer import CompactPeer, Rows
 from peer import Batch, Peer, Window
 
 
@@ -23,20 +27,29 @@ def sorted_batches(windows: list[Window], token_budget: int) -> list[list[Window
     return batches
 
 
+def full_pass(job: dict[str, Any]) -> Callable[[], list[float]]:
+    peer = Peer(job["Base"], job["Revision"], job["LearningRate"])
+    batches = sorted_batches(job["Windows"], job["TokenBudget"])
+    return lambda: [peer.update(Batch(windows), job["StepsPerBatch"]) for windows in batches]
+
+
+def compact_pass(job: dict[str, Any]) -> Callable[[], list[float]]:
+    peer = CompactPeer(Path(job["Base"]), job["LearningRate"])
+    batches = [Rows(batch, peer.flag_count) for batch in job["Batches"]]
+    return lambda: [peer.update(rows, job["StepsPerBatch"]) for rows in batches]
+
+
 def main() -> None:
     job = json.loads(sys.stdin.readline())
     torch.set_num_threads(job["Threads"])
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    peer = Peer(job["Base"], job["Revision"], job["LearningRate"])
-    batches = sorted_batches(job["Windows"], job["TokenBudget"])
-    steps_per_batch = sum(window["Scored"] for window in job["Windows"]) / len(batches)
+    one_pass = compact_pass(job) if job["Batches"] else full_pass(job)
     print(f"PyTorch {torch.__version__}, transformers {transformers.__version__}", file=sys.stderr)
     for _ in sys.stdin:
         started = time.perf_counter()
-        for windows in batches:
-            peer.update(Batch(windows), steps_per_batch)
-        print(time.perf_counter() - started, flush=True)
+        losses = one_pass()
+        print(json.dumps({"Seconds": time.perf_counter() - started, "Losses": losses}), flush=True)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ const resamples = 2000
 
 // score grades one result for each trace. Intervals come from resampling each
 // task's traces, with a fixed seed, so every locator meets the same resamples.
-func score(name string, kind Kind, traces []data.Trace, results []locate.Result) Row {
+// It also returns the mean over tasks, as measured and then in each resample.
+func score(name string, kind Kind, traces []data.Trace, results []locate.Result) (Row, []figures) {
 	row := Row{Locator: name, Kind: kind, Tasks: map[string]Metrics{}}
 	scored := map[string]*scoredTask{}
 	for i, trace := range traces {
@@ -40,7 +41,15 @@ func score(name string, kind Kind, traces []data.Trace, results []locate.Result)
 		means[i] = meanFigures(tasks)
 	}
 	row.Mean = estimate(means)
-	return row
+	return row, means
+}
+
+func difference(a, b []figures) Estimate {
+	gaps := make([]figures, len(a))
+	for i := range gaps {
+		gaps[i][accuracy] = a[i][accuracy] - b[i][accuracy]
+	}
+	return *estimate(gaps).Accuracy
 }
 
 // bootstrap measures the traces as they are, and then each resample.

@@ -61,15 +61,32 @@ func Compare(ctx context.Context, traces []data.Trace, options Options, entries 
 	for _, trace := range scored {
 		table.Traces[trace.Task]++
 	}
+	draws := make([][]figures, len(entries))
+	table.Rows = make([]Row, len(entries))
 	for e, entry := range entries {
 		kind := Baseline
 		if e < measured {
 			kind = Measured
 		}
-		table.Rows = append(table.Rows, score(entry.Name, kind, scored, without(results[e], trainedOn)))
+		table.Rows[e], draws[e] = score(entry.Name, kind, scored, without(results[e], trainedOn))
 	}
+	table.Differences = differences(entries, draws, measured)
 	table.Rows = append(table.Rows, publishedRows(table.Tasks)...)
 	return table, nil
+}
+
+// differences relies on position and length being the last of the entries.
+func differences(entries []Entry, draws [][]figures, measured int) (all []Difference) {
+	add := func(row, versus int) {
+		all = append(all, Difference{entries[row].Name, entries[versus].Name, difference(draws[row], draws[versus])})
+	}
+	for row := range measured {
+		add(row, len(entries)-1)
+	}
+	for row := 1; row < measured; row++ {
+		add(row, 0)
+	}
+	return all
 }
 
 func (o Options) selectTraces(traces []data.Trace) ([]data.Trace, error) {

@@ -110,6 +110,27 @@ func TestIntervalsAgreeWithTheNormalApproximation(t *testing.T) {
 	require.InDeltaSlice(t, []float64{0.3 - half/math.Sqrt2, 0.3 + half/math.Sqrt2}, got.Mean.Accuracy.Interval[:], 0.004)
 }
 
+func TestDifferencesArePaired(t *testing.T) {
+	// Both locators are right about the same half of the traces, and the second about a twentieth more.
+	var traces []data.Trace
+	for row := range 400 {
+		traces = append(traces, data.Trace{Task: "a", Row: row, Input: fmt.Sprint(row), Steps: []string{"x"}, Labelled: true})
+	}
+	rightUpTo := func(rows int) eval.Entry {
+		return eval.Entry{Name: fmt.Sprint(rows), Locator: locate.Func(func(trace data.Trace) (locate.Result, error) {
+			return locate.Result{Mistake: data.Index(-min(1, trace.Row/rows))}, nil
+		})}
+	}
+	table, err := eval.Compare(t.Context(), traces, eval.Options{}, rightUpTo(200), rightUpTo(220))
+	require.NoError(t, err)
+	require.Equal(t, "position and length", table.Differences[0].Versus)
+	last := table.Differences[2]
+	require.Equal(t, []string{"220", "200"}, []string{last.Locator, last.Versus})
+	require.InDelta(t, 0.05, last.Accuracy.Value, 1e-9)
+	margin := 1.96 * math.Sqrt(0.05*0.95/400)
+	require.InDeltaSlice(t, []float64{0.05 - margin, 0.05 + margin}, last.Accuracy.Interval[:], 0.004)
+}
+
 func TestTrainedOnTracesLeaveEveryRow(t *testing.T) {
 	var c cases
 	c.add(3, "a", none, locate.Result{Mistake: none, TrainedOn: true})

@@ -55,4 +55,13 @@ type Table struct {
 	// LeftOut counts the traces not scored because a locator was trained on them.
 	LeftOut int   `json:"left_out"`
 	Rows    []Row `json:"rows"`
+	// Differences set each measured row against the position-and-length baseline, and later ones against the first.
+	Differences []Difference `json:"differences"`
+}
+
+// A Difference is one row's mean accuracy less another's. Its interval is paired: each resample has the same traces for both.
+type Difference struct {
+	Locator  string   `json:"locator"`
+	Versus   string   `json:"versus"`
+	Accuracy Estimate `json:"accuracy"`
 }

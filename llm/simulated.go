@@ -13,7 +13,7 @@ import (
 
 // Simulated returns a generator that solves the given problems, one step a line.
 //
-// It gets each step before the answer wrong with probability errorRate,
+// At each step that can go wrong it slips with probability errorRate,
 // independently, and carries on soundly from what it wrote. At temperature 0 it
 // repeats itself, mistakes included; above 0 each seed draws afresh, at the same
 // rate. It gives no log-probabilities, which would give away the right step.

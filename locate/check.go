@@ -25,3 +25,14 @@ func Check() Locator {
 		return result, nil
 	})
 }
+
+// checkReason is the check's reason for a step that is certainly wrong, or "".
+func checkReason(trace data.Trace, step data.Index, scores []float64) string {
+	if step == data.NoMistake || scores[step] < 1 {
+		return ""
+	}
+	if fault := arithmetic.Check(trace.Steps[step]); fault != "" {
+		return fmt.Sprintf("%v: %s", step, fault)
+	}
+	return ""
+}

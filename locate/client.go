@@ -63,7 +63,7 @@ func (c *Client) Info(ctx context.Context) (ModelInfo, error) {
 	return ModelInfo{
 		FormatVersion: int(info.GetFormatVersion()), BaseModel: info.GetBaseModel(), BaseRevision: info.GetBaseRevision(),
 		WeightsSHA256: info.GetWeightsSha256(), Window: int(info.GetWindow()), Threshold: info.GetThreshold(),
-		Tasks: info.GetTasks(), HeldOut: info.GetHeldOut(),
+		Tasks: info.GetTasks(), HeldOut: info.GetHeldOut(), Binding: info.GetBinding(), UsesCheck: info.GetUsesCheck(),
 	}, nil
 }
 
@@ -80,7 +80,10 @@ func (c *Client) Locate(ctx context.Context, traces []data.Trace) ([]Result, err
 			return nil, fmt.Errorf("the server at %s gave %d results for %d traces", c.address, got, want)
 		}
 		for _, answer := range response.GetResults() {
-			result := Result{Mistake: data.NoMistake, StepScores: answer.GetStepScores(), Truncated: answer.GetTruncated(), TrainedOn: answer.GetTrainedOn()}
+			result := Result{
+				Mistake: data.NoMistake, StepScores: answer.GetStepScores(), Reason: answer.GetReason(),
+				Truncated: answer.GetTruncated(), TrainedOn: answer.GetTrainedOn(),
+			}
 			if answer.MistakeIndex != nil {
 				result.Mistake = data.Index(answer.GetMistakeIndex())
 			}

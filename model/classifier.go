@@ -31,8 +31,21 @@ func Load(dir string) (*Classifier, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newClassifier(stored, dir)
+}
+
+// Shipped opens the model that is embedded in the program. It uses the arithmetic check. Close it when done.
+func Shipped() (*Classifier, error) {
+	stored, err := checkpoint.Shipped()
+	if err != nil {
+		return nil, err
+	}
+	return newClassifier(stored, checkpoint.ShippedName)
+}
+
+func newClassifier(stored *checkpoint.Checkpoint, dir string) (*Classifier, error) {
 	config := stored.Config
-	encoder, err := encode.New(stored.Tokenizer, config.Window, config.Vocabulary)
+	encoder, err := encode.New(stored.Tokenizer, config.Encoding())
 	if err != nil {
 		return nil, fmt.Errorf("checkpoint %s: %w", dir, err)
 	}
@@ -44,7 +57,8 @@ func Load(dir string) (*Classifier, error) {
 	return &Classifier{config: config, trainedOn: stored.TrainedOn, encoder: encoder, scorer: scorer}, nil
 }
 
-// Locate scores every step, and names the likeliest first mistake.
+// Locate scores every step, and names the likeliest first mistake. A checkpoint
+// with a calibrated threshold decides as locate.AtThreshold does.
 func (c *Classifier) Locate(ctx context.Context, traces []data.Trace) ([]locate.Result, error) {
 	results := make([]locate.Result, 0, len(traces))
 	// Windows repeat the question, and can be far larger than the text. Only a pool of them is held at once.
@@ -82,16 +96,12 @@ func (c *Classifier) score(ctx context.Context, traces []data.Trace, windows [][
 	}
 	results := make([]locate.Result, len(traces))
 	for i, trace := range traces {
-		scores := c.config.Decision.Scores(logits[i])
-		if slices.ContainsFunc(scores, math.IsNaN) {
+		results[i] = c.decide(trace, logits[i])
+		if slices.ContainsFunc(results[i].StepScores, math.IsNaN) {
 			return nil, errors.New("the checkpoint's weights give a NaN score")
 		}
-		results[i] = locate.Result{
-			Mistake:    locate.Likeliest(scores),
-			StepScores: scores,
-			Truncated:  slices.ContainsFunc(windows[i], func(w encode.Window) bool { return w.Truncated }),
-			TrainedOn:  c.TrainedOn(trace),
-		}
+		results[i].Truncated = slices.ContainsFunc(windows[i], func(w encode.Window) bool { return w.Truncated })
+		results[i].TrainedOn = c.TrainedOn(trace)
 	}
 	return results, nil
 }
@@ -107,7 +117,9 @@ func (c *Classifier) Info() locate.ModelInfo {
 		BaseRevision:  c.config.Base.Revision,
 		WeightsSHA256: c.config.WeightsSHA256(),
 		Window:        c.config.Window,
-		Threshold:     c.config.Decision.Threshold,
+		Threshold:     c.decision().Threshold,
+		Binding:       c.decision().Binding,
+		UsesCheck:     c.config.UsesCheck,
 		Tasks:         c.config.Training.TaskNames(),
 		HeldOut:       c.config.Training.HeldOut,
 	}

@@ -63,7 +63,12 @@ var (
 )
 
 func TestAScoreDependsOnlyOnWhatCameBefore(t *testing.T) {
-	classifier, ctx := untrained(t), t.Context()
+	t.Run("full", func(t *testing.T) { checkOnlyThePastCounts(t, untrained(t)) })
+	t.Run("compact", func(t *testing.T) { checkOnlyThePastCounts(t, open(t, modeltest.Compact()).WithCheck(true)) })
+}
+
+func checkOnlyThePastCounts(t *testing.T, classifier *model.Classifier) {
+	ctx := t.Context()
 	rapid.Check(t, func(t *rapid.T) {
 		trace := traces.Draw(t, "trace")
 		alone, err := classifier.Locate(ctx, []data.Trace{trace})
@@ -126,6 +131,16 @@ func TestFormatVersion1KeepsItsScores(t *testing.T) {
 	require.InDeltaSlice(t, []float64{0.00133, 0.99146, 0.99145, 0.99148}, results[0].StepScores, 1e-4)
 	require.Equal(t, locate.Likeliest(results[0].StepScores), results[0].Mistake)
 	require.Equal(t, "blue", classifier.Info().HeldOut)
+}
+
+func TestFormatVersion2KeepsItsScores(t *testing.T) {
+	classifier := open(t, modeltest.Compact())
+	traces := []data.Trace{{Input: "Sort: cab, bad, 2.50 of five", Steps: []string{"cab c (3), bad b (2)", "second is bad < cab", "1 + 1 = 3", "bad b (2), cab of five"}}}
+	for check, want := range map[bool][]float64{false: {0.03628, 0.01301, 0.02491, 0.00903}, true: {0.09711, 0.02590, 1, 0.07109}} {
+		results, err := classifier.WithCheck(check).Locate(t.Context(), traces)
+		require.NoError(t, err)
+		require.InDeltaSlice(t, want, results[0].StepScores, 1e-4, results[0].StepScores)
+	}
 }
 
 func TestLocateRefuses(t *testing.T) {

@@ -6,14 +6,14 @@ source scripts/common.sh
 
 find_traces
 if [ -d "$traces" ]; then
-	source="BIG-Bench Mistake" task=tracking_shuffled_objects study=runs/quick
+	source="BIG-Bench Mistake" task=tracking_shuffled_objects study=runs/short-fold
 else
-	source="generated tasks, not BIG-Bench Mistake" task=trades study=runs/quick-generated
+	source="generated tasks, not BIG-Bench Mistake" task=trades study=runs/short-fold-generated
 fi
 checkpoint=$study/fold-$task
 
 echo "== One short fold on $source, with $task held out"
-bin/misstep study held-out --data "$traces" --fold "$task" --max-updates 100 --validations 2 --out "$study"
+bin/misstep study held-out --generated --word-problems none --data "$traces" --fold "$task" --max-updates 450 --part dev --out "$study"
 
 log=$study/serve.log
 : >"$log"
@@ -31,6 +31,6 @@ bin/retrace backtrack --server "$address" --simulated --seed 2
 cat <<END
 
 The fold was trained on $source.
-A few minutes of training show the pipeline, and do not make a useful detector.
-Try it with: bin/misstep locate --checkpoint $checkpoint docs/example.jsonl
+A few minutes of training show the pipeline. The shipped model is far better:
+  bin/misstep locate docs/example.jsonl
 END

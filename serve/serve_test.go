@@ -106,6 +106,21 @@ func TestIndexZeroIsSetAndNoMistakeIsNot(t *testing.T) {
 	require.Nil(t, clean.MistakeIndex)
 }
 
+func TestEvidenceComesOnRequest(t *testing.T) {
+	service := misstepv1.NewLocatorServiceClient(start(t, byLength).connection)
+	request := &misstepv1.LocateRequest{Input: "Copy a b", Steps: []string{"a b", "a c"}}
+	response, err := service.Locate(t.Context(), request)
+	require.NoError(t, err)
+	require.Empty(t, response.GetEvidence())
+
+	request.Evidence = true
+	response, err = service.Locate(t.Context(), request)
+	require.NoError(t, err)
+	require.Nil(t, response.GetEvidence()[0].GetPrevious())
+	second := response.GetEvidence()[1]
+	require.Equal(t, [][]string{{"c"}, {"b"}, {"a"}}, [][]string{second.GetPrevious().GetNew(), second.GetPrevious().GetDropped(), second.GetFromQuestion()})
+}
+
 func TestLimitsAreNamed(t *testing.T) {
 	service := misstepv1.NewLocatorServiceClient(start(t, byLength).connection)
 	valid := &misstepv1.LocateRequest{Steps: []string{""}}

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/locate"
 	misstepv1 "github.com/misstep/misstep/proto/misstep/v1"
 )
 
@@ -45,14 +46,30 @@ func (s service) LocateBatch(ctx context.Context, request *misstepv1.LocateBatch
 	batch := &misstepv1.LocateBatchResponse{}
 	for i, result := range results {
 		response := &misstepv1.LocateResponse{
-			Id: requests[i].GetId(), StepScores: result.StepScores, Truncated: result.Truncated, TrainedOn: result.TrainedOn,
+			Id: requests[i].GetId(), StepScores: result.StepScores, Truncated: result.Truncated, TrainedOn: result.TrainedOn, Reason: result.Reason,
 		}
 		if result.Mistake != data.NoMistake {
 			response.MistakeIndex = new(int32(result.Mistake))
 		}
+		if requests[i].GetEvidence() {
+			response.Evidence = explain(traces[i])
+		}
 		batch.Results = append(batch.Results, response)
 	}
 	return batch, nil
+}
+
+func explain(trace data.Trace) (all []*misstepv1.Evidence) {
+	changes := func(c *locate.Changes) *misstepv1.Changes {
+		if c == nil {
+			return nil
+		}
+		return &misstepv1.Changes{Step: int32(c.Step), New: c.New, Dropped: c.Dropped, Reordered: c.Reordered}
+	}
+	for _, e := range locate.Explain(trace) {
+		all = append(all, &misstepv1.Evidence{Previous: changes(e.Previous), Similar: changes(e.Similar), FromQuestion: e.FromQuestion, Read: e.Read})
+	}
+	return all
 }
 
 func (s service) GetModelInfo(context.Context, *misstepv1.GetModelInfoRequest) (*misstepv1.GetModelInfoResponse, error) {
@@ -60,6 +77,6 @@ func (s service) GetModelInfo(context.Context, *misstepv1.GetModelInfoRequest) (
 	return &misstepv1.GetModelInfoResponse{
 		FormatVersion: int32(info.FormatVersion), BaseModel: info.BaseModel, BaseRevision: info.BaseRevision,
 		WeightsSha256: info.WeightsSHA256, Window: int32(info.Window), Threshold: info.Threshold,
-		Tasks: info.Tasks, HeldOut: info.HeldOut,
+		Tasks: info.Tasks, HeldOut: info.HeldOut, Binding: info.Binding, UsesCheck: info.UsesCheck,
 	}, nil
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/misstep/misstep/data"
 	"github.com/misstep/misstep/internal/logistic"
 	"github.com/misstep/misstep/internal/model/checkpoint"
+	"github.com/misstep/misstep/internal/model/encode"
+	"github.com/misstep/misstep/internal/model/network"
 )
 
 // minScale keeps the order of the network's logits, even where validation finds no use in them.
@@ -18,11 +20,31 @@ type judged struct {
 	weight  float64
 }
 
-func judge(traces []data.Trace, logits [][]float64) []judged {
-	weights := data.EvenWeights(traces)
-	all := make([]judged, len(traces))
-	for i, trace := range traces {
-		all[i] = judged{logits[i], trace.Mistake, weights[i]}
+// judge returns the traces as the network sees them alone, and as it does beside
+// the arithmetic check, where the steps that the check has caught are not its concern.
+func judge(traces []data.Trace, windows [][]encode.Window, logits []network.Logits) (alone, checked []judged) {
+	for i, weight := range data.EvenWeights(traces) {
+		alone = append(alone, judged{logits[i].Alone, traces[i].Mistake, weight})
+		left, step := judged{mistake: data.NoMistake, weight: weight}, 0
+		for _, window := range windows[i] {
+			for _, caught := range window.Caught {
+				if !caught && data.Index(step) == traces[i].Mistake {
+					left.mistake = data.Index(len(left.logits))
+				}
+				if !caught {
+					left.logits = append(left.logits, logits[i].Checked[step])
+				}
+				step++
+			}
+		}
+		checked = append(checked, left)
+	}
+	return alone, checked
+}
+
+func allLogits(traces []judged) (all []float64) {
+	for _, trace := range traces {
+		all = append(all, trace.logits...)
 	}
 	return all
 }

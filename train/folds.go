@@ -23,6 +23,7 @@ type Folds struct {
 	dirs   map[string]string // by held-out task
 	mutex  sync.Mutex
 	loaded map[string]*model.Classifier
+	check  *bool
 }
 
 // OpenFolds finds the finished folds in a study's folder. It loads each when first needed.
@@ -51,6 +52,9 @@ func OpenFolds(dir string) (*Folds, error) {
 	return folds, nil
 }
 
+// UseCheck combines every fold with the arithmetic check, or none. Call it before Locate.
+func (f *Folds) UseCheck(check bool) { f.check = &check }
+
 // Locate fails on a trace whose task has no fold.
 func (f *Folds) Locate(ctx context.Context, traces []data.Trace) ([]locate.Result, error) {
 	byTask := map[string][]locate.Result{}
@@ -58,6 +62,9 @@ func (f *Folds) Locate(ctx context.Context, traces []data.Trace) ([]locate.Resul
 		classifier, err := f.fold(task)
 		if err != nil {
 			return nil, err
+		}
+		if f.check != nil {
+			classifier = classifier.WithCheck(*f.check)
 		}
 		if byTask[task], err = classifier.Locate(ctx, group); err != nil {
 			return nil, err

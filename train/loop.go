@@ -37,47 +37,6 @@ type loop struct {
 	bar                    *progress.Bar
 }
 
-func newLoop(run Run, start *checkpoint.Checkpoint, training, validation []data.Trace, state checkpoint.OptimizerState) (*loop, error) {
-	config := start.Config
-	encoder, err := encode.New(start.Tokenizer, config.Window, config.Vocabulary)
-	if err != nil {
-		return nil, fmt.Errorf("base %s: %w", run.Recipe.Base, err)
-	}
-	defer encoder.Close()
-	l := &loop{Run: run, checkpoint: start, state: state, validation: validation, saved: time.Now()}
-	if l.training, err = encodeCorpus(encoder, training); err != nil {
-		return nil, err
-	}
-	encoded, err := encodeCorpus(encoder, validation)
-	if err != nil {
-		return nil, err
-	}
-	l.validationWindows = encoded.traces() // splitValidation has left the traces in this order.
-
-	tokens, steps := l.training.perDraw()
-	tracesPerBatch := float64(run.Recipe.BatchRows*config.Window) / tokens
-	l.updates = run.Recipe.updates(float64(len(training)) / tracesPerBatch)
-	l.validateEvery = (l.updates + run.Recipe.Validations - 1) / run.Recipe.Validations
-
-	if l.trainer, err = network.NewTrainer(config.Config, start.Weights, l.training.windows(), steps*tracesPerBatch); err != nil {
-		return nil, err
-	}
-	if state.Tensors != nil {
-		fmt.Fprintf(l.Log, "Resuming after update %d\n", state.Updates)
-		err, l.state.Tensors = l.trainer.Restore(state.Tensors), nil
-	}
-	if err == nil {
-		l.scorer, err = network.NewScorer(config.Config, start.Weights, config.Window)
-	}
-	if err != nil {
-		l.trainer.Close()
-		return nil, err
-	}
-	fmt.Fprintf(l.Log, "Training %s on %d traces of %d tasks for %d updates, validating on %d\n",
-		config.Base.Model, len(training), len(l.training), l.updates, len(validation))
-	return l, nil
-}
-
 func (l *loop) close() {
 	l.trainer.Close()
 	l.scorer.Close()
@@ -154,15 +113,20 @@ func (l *loop) validate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if sum := floats.Sum(slices.Concat(logits...)); math.IsNaN(sum) || math.IsInf(sum, 0) {
+	alone, checked := judge(l.validation, l.validationWindows, logits)
+	if sum := floats.Sum(allLogits(slices.Concat(alone, checked))); math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return network.ErrNotFinite
 	}
-	decision, loss := calibrate(judge(l.validation, logits))
+	decision, loss := calibrate(alone)
 
 	verdict := ""
 	if l.state.BestUpdate == 0 || loss < l.state.BestLoss {
 		config := &l.checkpoint.Config
 		l.checkpoint.Weights, config.Decision = weights, decision
+		if config.Checked = nil; config.Compact {
+			withCheck, _ := calibrate(checked)
+			config.Checked = &withCheck
+		}
 		config.Training.Updates, config.Training.BestUpdate, config.Training.ValidationLoss = l.updates, l.state.Updates, loss
 		if err := l.checkpoint.Save(l.Dir); err != nil {
 			return err

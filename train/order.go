@@ -5,57 +5,92 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/misstep/misstep/data"
 	"github.com/misstep/misstep/internal/model/encode"
 )
 
-// A corpus is encoded traces: for each task, for each trace, its windows.
-type corpus [][][]encode.Window
+// A corpus is encoded traces, by task.
+type corpus []source
+
+type source struct {
+	name   string
+	traces [][]encode.Window
+	// share is the task's part of the tokens. In a corpus without shares, each task gives as many traces.
+	share float64
+}
 
 func encodeCorpus(encoder *encode.Encoder, traces []data.Trace) (corpus, error) {
 	var c corpus
 	byTask := data.ByTask(traces)
 	for _, task := range data.Tasks(traces) {
-		encoded := make([][]encode.Window, len(byTask[task]))
-		for i, trace := range byTask[task] {
-			var err error
-			if encoded[i], err = encoder.EncodeLabelled(trace); err != nil {
-				return nil, err
-			}
+		encoded, err := encodeTraces(encoder, byTask[task])
+		if err != nil {
+			return nil, err
 		}
-		c = append(c, encoded)
+		c = append(c, source{name: task, traces: encoded})
 	}
 	return c, nil
 }
 
-func (c corpus) traces() [][]encode.Window { return slices.Concat(c...) }
-func (c corpus) windows() []encode.Window  { return slices.Concat(c.traces()...) }
+func encodeTraces(encoder *encode.Encoder, traces []data.Trace) (encoded [][]encode.Window, err error) {
+	encoded = make([][]encode.Window, len(traces))
+	for i, trace := range traces {
+		if encoded[i], err = encoder.EncodeLabelled(trace); err != nil {
+			return nil, err
+		}
+	}
+	return encoded, nil
+}
+
+func size(windows []encode.Window) (tokens float64) {
+	for _, window := range windows {
+		tokens += float64(window.Size())
+	}
+	return tokens
+}
+
+func (c corpus) windows() (all []encode.Window) {
+	for _, task := range c {
+		for _, trace := range task.traces {
+			all = append(all, trace...)
+		}
+	}
+	return all
+}
 
 // perDraw is the mean size of a trace, when each task is as likely.
 func (c corpus) perDraw() (tokens, steps float64) {
 	for _, task := range c {
-		share := 1 / float64(len(c)*len(task))
-		for _, window := range slices.Concat(task...) {
-			tokens += share * float64(len(window.Tokens))
-			steps += share * float64(window.Scored)
+		share := 1 / float64(len(c)*len(task.traces))
+		for _, window := range slices.Concat(task.traces...) {
+			tokens += share * float64(window.Size())
+			steps += share * float64(window.Slots())
 		}
 	}
 	return tokens, steps
 }
 
-// draws takes a trace from each task in turn, for ever. A task that runs out is
-// shuffled again, so small tasks repeat sooner and all weigh the same.
+// draws takes a trace from the task that is furthest behind its share, for ever.
+// A task that runs out is shuffled again, so small tasks repeat sooner.
 func (c corpus) draws(random *rand.Rand) iter.Seq[[]encode.Window] {
 	return func(yield func([]encode.Window) bool) {
-		remaining := make([][]int, len(c))
-		for task := 0; ; task = (task + 1) % len(c) {
+		remaining, drawn := make([][]int, len(c)), make([]float64, len(c))
+		for {
+			task := floats.MinIdx(drawn)
 			if len(remaining[task]) == 0 {
-				remaining[task] = random.Perm(len(c[task]))
+				remaining[task] = random.Perm(len(c[task].traces))
 			}
-			if !yield(c[task][remaining[task][0]]) {
+			trace := c[task].traces[remaining[task][0]]
+			if !yield(trace) {
 				return
 			}
-			remaining[task] = remaining[task][1:]
+			if remaining[task] = remaining[task][1:]; c[task].share > 0 {
+				drawn[task] += size(trace) / c[task].share
+			} else {
+				drawn[task]++
+			}
 		}
 	}
 }

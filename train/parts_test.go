@@ -48,7 +48,7 @@ func unevenCorpus() corpus {
 		}
 		return task
 	}
-	return corpus{task(1, 10), task(2, 1000)}
+	return corpus{{traces: task(1, 10)}, {traces: task(2, 1000)}}
 }
 
 func firstBatches(seed uint64, skip, count int) (batches []encode.Batch) {

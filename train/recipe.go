@@ -2,6 +2,7 @@
 package train
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -18,7 +19,7 @@ const (
 
 // A Recipe is every setting that decides the trained weights. Start from DefaultRecipe.
 type Recipe struct {
-	// Base is a checkpoint, a folder with a pretrained BERT model, or
+	// Base is "shipped", a checkpoint, a folder with a pretrained BERT model, or
 	// "owner/name[@revision]" on the Hugging Face hub.
 	Base string
 	// Seed decides the new head, the validation split and the data order.
@@ -37,6 +38,22 @@ type Recipe struct {
 	Validations int
 	// Patience stops the run after this many validations in a row without a gain.
 	Patience int
+
+	// Compact trains the compact network, and takes only the word embeddings from a pretrained
+	// base. It has no effect where the base is a checkpoint, whose network is kept.
+	Compact bool
+	// NoPretrained and NoEvidence take those from the compact network, to measure what they add.
+	NoPretrained, NoEvidence bool
+}
+
+// The size of the compact network.
+const compactWidth, compactLayers, compactWindow = 128, 4, 384
+
+// CompactRecipe trains the compact network, which learns from many times more traces a minute than MiniLM.
+func CompactRecipe() Recipe {
+	recipe := DefaultRecipe()
+	recipe.Compact, recipe.LearningRate, recipe.BatchRows = true, 2e-3, 6
+	return recipe
 }
 
 // DefaultRecipe suits MiniLM on a CPU.
@@ -52,6 +69,8 @@ func (r Recipe) validate() error {
 		return fmt.Errorf("the learning rate is %v: want a number above 0", r.LearningRate)
 	case r.BatchRows < 1 || r.BatchRows > maxBatchRows:
 		return fmt.Errorf("a batch has %d rows: want 1 to %d", r.BatchRows, maxBatchRows)
+	case (r.NoPretrained || r.NoEvidence) && !r.Compact:
+		return errors.New("only the compact network can do without pretrained weights or evidence")
 	case r.MaxUpdates < 0:
 		return fmt.Errorf("the most updates is %d: want 0 for no limit, or more", r.MaxUpdates)
 	case r.Validations < 1 || r.Patience < 1:

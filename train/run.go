@@ -3,11 +3,9 @@ package train
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 
 	"github.com/misstep/misstep/data"
 	"github.com/misstep/misstep/internal/model/checkpoint"
@@ -18,10 +16,14 @@ type Run struct {
 	Recipe Recipe
 	// HoldOut names a task to keep out of training and validation, if it is not empty.
 	HoldOut string
+	// Practice adds generated problems, if it is not nil. It needs the compact network and Recipe.MaxUpdates.
+	Practice *Practice
 	// Dir receives the checkpoint, and holds the optimizer's state until the run ends.
 	Dir string
 	// Log receives progress, if it is not nil.
 	Log io.Writer
+
+	usesCheck bool
 }
 
 // Train fine-tunes the base on labelled traces, and leaves the checkpoint that validated best in r.Dir.
@@ -35,9 +37,11 @@ func (r Run) Train(ctx context.Context, traces []data.Trace) error {
 	if err != nil {
 		return err
 	}
-	training, validation, err := splitValidation(traces, r.Recipe.Seed)
-	if err != nil {
-		return err
+	var training, validation []data.Trace
+	if len(traces) > 0 || r.Practice == nil {
+		if training, validation, err = splitValidation(traces, r.Recipe.Seed); err != nil {
+			return err
+		}
 	}
 	start, err := r.startingPoint(ctx, traces)
 	if err != nil {
@@ -58,7 +62,7 @@ func (r Run) Train(ctx context.Context, traces []data.Trace) error {
 		fmt.Fprintf(r.Log, "%s already holds this run, finished\n", r.Dir)
 		return checkpoint.RemoveOptimizerState(r.Dir)
 	}
-	loop, err := newLoop(r, start, training, validation, state)
+	loop, err := newLoop(ctx, r, start, training, validation, state)
 	if err != nil {
 		return err
 	}
@@ -78,51 +82,10 @@ func (r Run) trainable(traces []data.Trace) (_ []data.Trace, err error) {
 			err = fmt.Errorf("holding out %s leaves nothing to train on", r.HoldOut)
 		}
 	}
+	if err == nil && r.Practice != nil {
+		err = r.Practice.validate(r.Recipe, r.HoldOut, traces)
+	}
 	return traces, err
-}
-
-// startingPoint loads the base, and records this run in its config.
-func (r Run) startingPoint(ctx context.Context, traces []data.Trace) (*checkpoint.Checkpoint, error) {
-	start, err := checkpoint.LoadBase(ctx, r.Recipe.Base, r.Recipe.Seed, r.Log)
-	if err != nil {
-		return nil, err
-	}
-	config := &start.Config
-	if r.HoldOut != "" && config.Training.Tasks[r.HoldOut] > 0 {
-		return nil, fmt.Errorf("cannot hold out %s: the base %s was trained on it", r.HoldOut, r.Recipe.Base)
-	}
-	config.Window = cmp.Or(r.Recipe.Window, config.Window)
-	if err := config.Validate(); err != nil {
-		return nil, err
-	}
-
-	tasks := map[string]int{}
-	maps.Copy(tasks, config.Training.Tasks)
-	for _, trace := range traces {
-		tasks[trace.Task]++
-		start.TrainedOn[trace.Fingerprint()] = true
-	}
-	config.Training = checkpoint.Training{
-		Run: r.digest(*config, traces), Tasks: tasks, HeldOut: r.HoldOut,
-		Seed: r.Recipe.Seed, LearningRate: r.Recipe.LearningRate, BatchRows: r.Recipe.BatchRows,
-	}
-	return start, nil
-}
-
-// digest is stored in run folders: a setting added later may enter it only where
-// it differs from its default, or earlier runs would no longer resume.
-func (r Run) digest(base checkpoint.Config, traces []data.Trace) string {
-	hash := sha256.New()
-	recipe := r.Recipe
-	fmt.Fprintln(hash, base.Base.Revision, base.WeightsSHA256(), base.Window, r.HoldOut,
-		recipe.Seed, recipe.Epochs, recipe.MaxUpdates, recipe.LearningRate, recipe.BatchRows, recipe.Validations, recipe.Patience)
-	byTask := data.ByTask(traces)
-	for _, task := range data.Tasks(traces) {
-		for _, trace := range byTask[task] {
-			fmt.Fprintln(hash, task, trace.Fingerprint(), int(trace.Mistake))
-		}
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
 }
 
 func (r Run) earlierWork(run string) (state checkpoint.OptimizerState, finished bool, err error) {

@@ -17,19 +17,27 @@ import (
 	"github.com/misstep/misstep/model"
 )
 
-// A scoreCache is a fold's scores.json: the results of one set of weights, by fingerprint.
+// A scoreCache is a checkpoint's scores.json: the results of one set of weights, by fingerprint.
 type scoreCache struct {
 	WeightsSHA256 string                   `json:"weights_sha256"`
 	Results       map[uint64]locate.Result `json:"results"`
 }
 
-// foldScores scores the traces that the fold's cache lacks. It keeps what it has, even when stopped.
-func foldScores(ctx context.Context, dir string, traces []data.Trace, log io.Writer) (map[uint64]locate.Result, error) {
+func withSuffix(name string, checked bool) string {
+	if checked {
+		return name + "-checked"
+	}
+	return name
+}
+
+// cachedScores scores the traces that the checkpoint's cache lacks, with the arithmetic check or without.
+// It keeps what it has, even when stopped.
+func cachedScores(ctx context.Context, dir string, checked bool, traces []data.Trace, log io.Writer) (map[uint64]locate.Result, error) {
 	config, err := checkpoint.LoadConfig(dir)
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, "scores.json")
+	path := filepath.Join(dir, withSuffix("scores", checked)+".json")
 	var cache scoreCache
 	content, _ := os.ReadFile(path) // Whatever cannot be read is scored again.
 	if json.Unmarshal(content, &cache) != nil || cache.WeightsSHA256 != config.WeightsSHA256() || cache.Results == nil {
@@ -48,7 +56,7 @@ func foldScores(ctx context.Context, dir string, traces []data.Trace, log io.Wri
 		return nil, err
 	}
 	defer classifier.Close()
-	_, scoring := locate.WithProgress(recorder{classifier, cache.Results}, "scoring", log).Locate(ctx, missing)
+	_, scoring := locate.WithProgress(recorder{classifier.WithCheck(checked), cache.Results}, "scoring", log).Locate(ctx, missing)
 	if content, err = json.Marshal(cache); err == nil {
 		err = renameio.WriteFile(path, content, 0o644)
 	}

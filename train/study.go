@@ -2,12 +2,8 @@ package train
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"net/url"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -17,71 +13,95 @@ import (
 	"github.com/misstep/misstep/locate"
 )
 
-const (
-	foldPrefix = "fold-"
-	// studyUpdates lets two cores finish five folds in about an hour.
-	studyUpdates = 200
-)
-
-// StudyRecipe is DefaultRecipe, cut to the length that the documented folds have.
+// StudyRecipe is DefaultRecipe, cut so that two cores finish five folds in about an hour.
 func StudyRecipe() Recipe {
 	recipe := DefaultRecipe()
-	recipe.MaxUpdates = studyUpdates
+	recipe.MaxUpdates = 200
 	return recipe
 }
 
-// A Study trains and scores several checkpoints, in one folder.
+// The recipes behind the documented figures. Where a study has two stages, MaxUpdates is the length of the first.
+
+// HeldOutRecipe is for Study.HeldOut.
+func HeldOutRecipe() Recipe { return compactStudy(250, 2) }
+
+// GeneratedRecipe is for Study.HeldOutGenerated.
+func GeneratedRecipe() Recipe { return compactStudy(1200, 1) }
+
+// AdaptedRecipe is for Study.Adapted.
+func AdaptedRecipe() Recipe { return compactStudy(4500, 1) }
+
+// AblationRecipe is for Study.Ablation.
+func AblationRecipe() Recipe { return compactStudy(400, 1) }
+
+func compactStudy(updates, validations int) Recipe {
+	recipe := CompactRecipe()
+	recipe.MaxUpdates, recipe.Validations = updates, validations
+	return recipe
+}
+
+// A Study trains and scores several checkpoints, in one folder. Finished work is not done again.
 type Study struct {
 	Recipe Recipe
 	Dir    string
+	// Part, if it is data.Dev, scores that in place of the protocol's own traces and writes no
+	// predictions, so that a recipe can be designed without a look at the test parts.
+	Part data.Part
 	// Log receives progress, if it is not nil.
 	Log io.Writer
 }
 
-// HeldOut runs a fold for each of the given tasks, or for every task if none is
-// given. A fold trains on the other tasks alone, and scores all of its own.
-//
-// Each fold leaves a checkpoint and predictions.jsonl in "fold-TASK". With every
-// fold done, held-out.jsonl holds them all. Finished work is not done again.
-func (s Study) HeldOut(ctx context.Context, traces []data.Trace, tasks ...string) (eval.Table, error) {
-	s.Log = cmp.Or(s.Log, io.Discard)
-	all := data.Tasks(traces)
-	if len(all) < 2 {
-		return eval.Table{}, errors.New(`a held-out study needs two tasks or more: give a file for each, or a "task" key in each trace`)
+// A column is one row of a study's table, in the making: a way to use the checkpoints, and what that has given.
+type column struct {
+	// name is also that of its predictions file.
+	name    string
+	checked bool
+	traces  []data.Trace
+	results []locate.Result
+}
+
+// score adds the results of the checkpoint in dir, and returns them.
+func (c *column) score(ctx context.Context, dir string, traces []data.Trace, log io.Writer) ([]locate.Result, error) {
+	cached, err := cachedScores(ctx, dir, c.checked, traces, log)
+	if err != nil {
+		return nil, err
 	}
-	if len(tasks) == 0 {
-		tasks = all
+	for _, trace := range traces {
+		c.traces, c.results = append(c.traces, trace), append(c.results, cached[trace.Fingerprint()])
 	}
-	var scored []data.Trace
-	var results []locate.Result
-	byTask := map[string]map[uint64]locate.Result{}
-	for _, task := range tasks {
-		heldOut, _, err := data.SplitTask(traces, task)
-		if err != nil {
-			return eval.Table{}, err
-		}
-		fmt.Fprintf(s.Log, "Holding out %s\n", task)
-		dir := filepath.Join(s.Dir, foldPrefix+url.PathEscape(task))
-		if err := (Run{Recipe: s.Recipe, HoldOut: task, Dir: dir, Log: s.Log}).Train(ctx, traces); err != nil {
-			return eval.Table{}, err
-		}
-		if byTask[task], err = foldScores(ctx, dir, heldOut, s.Log); err != nil {
-			return eval.Table{}, err
-		}
-		for _, trace := range heldOut {
-			scored, results = append(scored, trace), append(results, byTask[task][trace.Fingerprint()])
-		}
-		if err := writePredictions(filepath.Join(dir, "predictions.jsonl"), heldOut, results[len(results)-len(heldOut):]); err != nil {
-			return eval.Table{}, err
+	return c.results[len(c.results)-len(traces):], nil
+}
+
+func (c *column) entry() eval.Entry {
+	type key struct {
+		task        string
+		fingerprint uint64
+	}
+	results := map[key]locate.Result{}
+	for i, trace := range c.traces {
+		results[key{trace.Task, trace.Fingerprint()}] = c.results[i]
+	}
+	stored := locate.Func(func(trace data.Trace) (locate.Result, error) {
+		return results[key{trace.Task, trace.Fingerprint()}], nil
+	})
+	return eval.Entry{Name: c.name, Locator: stored}
+}
+
+func compare(ctx context.Context, traces []data.Trace, options eval.Options, columns []*column) (eval.Table, error) {
+	var entries []eval.Entry
+	for _, c := range columns {
+		entries = append(entries, c.entry())
+	}
+	return eval.Compare(ctx, traces, options, entries...)
+}
+
+func (s Study) writeColumns(columns []*column) error {
+	for _, c := range columns {
+		if err := writePredictions(filepath.Join(s.Dir, c.name+".jsonl"), c.traces, c.results); err != nil {
+			return err
 		}
 	}
-	if len(byTask) == len(all) {
-		if err := writePredictions(filepath.Join(s.Dir, "held-out.jsonl"), scored, results); err != nil {
-			return eval.Table{}, err
-		}
-	}
-	stored := locate.Func(func(trace data.Trace) (locate.Result, error) { return byTask[trace.Task][trace.Fingerprint()], nil })
-	return eval.Compare(ctx, traces, eval.Options{Tasks: tasks}, eval.Entry{Name: "held-out", Locator: stored})
+	return nil
 }
 
 func writePredictions(path string, traces []data.Trace, results []locate.Result) error {
@@ -90,4 +110,14 @@ func writePredictions(path string, traces []data.Trace, results []locate.Result)
 		return err
 	}
 	return renameio.WriteFile(path, content.Bytes(), 0o644)
+}
+
+// inPart keeps all the traces where part is empty.
+func inPart(traces []data.Trace, part data.Part) (kept []data.Trace) {
+	for _, trace := range traces {
+		if part == "" || trace.Part() == part {
+			kept = append(kept, trace)
+		}
+	}
+	return kept
 }

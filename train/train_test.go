@@ -214,7 +214,7 @@ func TestStoredScoresServeOnlyTheirOwnWeights(t *testing.T) {
 	score := func(cache []byte) float64 {
 		dir := modeltest.Copy(t, modeltest.Checkpoint())
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "scores.json"), cache, 0o644))
-		results, err := foldScores(t.Context(), dir, []data.Trace{trace}, io.Discard)
+		results, err := cachedScores(t.Context(), dir, false, []data.Trace{trace}, io.Discard)
 		require.NoError(t, err)
 		return results[trace.Fingerprint()].StepScores[0]
 	}

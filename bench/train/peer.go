@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bufio"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -13,16 +13,24 @@ import (
 
 // A job is the first line that train_peer.py reads.
 type job struct {
-	Base, Revision       string
-	Threads, TokenBudget int
-	LearningRate         float64
-	Windows              []encode.Window
+	Base, Revision              string
+	Threads, TokenBudget        int
+	LearningRate, StepsPerBatch float64
+	// The full network gets Windows, to batch as it likes. The compact one gets our packed Batches.
+	Windows []encode.Window
+	Batches []encode.Batch
+}
+
+// A pass is the updates that go once through the sample.
+type pass struct {
+	Seconds float64
+	Losses  []float64
 }
 
 type peer struct {
 	command  *exec.Cmd
 	requests io.WriteCloser
-	answers  *bufio.Reader
+	answers  *json.Decoder
 }
 
 func startPeer(job job) (*peer, error) {
@@ -39,17 +47,17 @@ func startPeer(job job) (*peer, error) {
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
-	return &peer{command, requests, bufio.NewReader(answers)}, jsonrows.Write(requests, job)
+	return &peer{command, requests, json.NewDecoder(answers)}, jsonrows.Write(requests, job)
 }
 
-func (p *peer) pass() (seconds float64, err error) {
+func (p *peer) pass() (result pass, err error) {
 	if _, err = fmt.Fprintln(p.requests, "pass"); err == nil {
-		_, err = fmt.Fscanln(p.answers, &seconds)
+		err = p.answers.Decode(&result)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("the PyTorch peer stopped: %w", err)
+		return result, fmt.Errorf("the PyTorch peer stopped: %w", err)
 	}
-	return seconds, nil
+	return result, nil
 }
 
 func (p *peer) stop() {

@@ -21,6 +21,8 @@ func evalCommand() *cobra.Command {
 	tasks := flags.StringArray("task", nil, "score only this task; may be repeated")
 	seed := flags.Uint64("seed", 1, "seed of the random locator")
 	asJSON := flags.Bool("json", false, "print the table as JSON")
+	var threshold cli.Threshold
+	threshold.AddTo(command)
 	cli.Require(command, "locator")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		var paths []string
@@ -42,7 +44,7 @@ func evalCommand() *cobra.Command {
 				return err
 			}
 			defer closeLocator(locator)
-			entries = append(entries, eval.Entry{Name: spec, Locator: locator})
+			entries = append(entries, eval.Entry{Name: spec, Locator: threshold.Apply(locator)})
 		}
 		options := eval.Options{Part: data.Part(*part), Tasks: *tasks, Log: command.ErrOrStderr()}
 		table, err := eval.Compare(command.Context(), traces, options, entries...)

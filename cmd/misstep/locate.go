@@ -23,7 +23,7 @@ func locateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "locate [--checkpoint DIR | --server ADDR] FILE|-",
 		Short:   "Score each step of each trace, and mark the first mistake",
-		Example: "  misstep locate --checkpoint runs/mine traces.jsonl\n  misstep locate --server 127.0.0.1:50051 --json - < traces.jsonl",
+		Example: "  misstep locate traces.jsonl\n  misstep locate --server 127.0.0.1:50051 --json - < traces.jsonl",
 		Args: func(_ *cobra.Command, arguments []string) error {
 			if len(arguments) == 0 {
 				return errors.New("name a file of traces, or - for standard input")
@@ -31,10 +31,13 @@ func locateCommand() *cobra.Command {
 			return nil
 		},
 	}
-	dir := command.Flags().String("checkpoint", "", "the checkpoint's folder")
+	dir := command.Flags().String("checkpoint", "", "the checkpoint's folder (default: the shipped model)")
 	server := command.Flags().String("server", "", "the address of a Misstep server")
 	spec := command.Flags().String("locator", "shipped", "any other locator that eval takes, such as check")
 	asJSON := command.Flags().Bool("json", false, "print a line of JSON for each trace")
+	explain := command.Flags().Bool("evidence", false, "also show how each step differs from the earlier ones")
+	var threshold cli.Threshold
+	threshold.AddTo(command)
 	command.MarkFlagsMutuallyExclusive("checkpoint", "server", "locator")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if *dir != "" {
@@ -55,13 +58,13 @@ func locateCommand() *cobra.Command {
 		bar, done := progress.New(command.ErrOrStderr(), "locating", 0, len(traces)), 0
 		defer bar.Clear()
 		for chunk := range slices.Chunk(traces, locateChunk) {
-			results, err := locator.Locate(command.Context(), chunk)
+			results, err := threshold.Apply(locator).Locate(command.Context(), chunk)
 			if err != nil {
 				return err
 			}
 			bar.Clear()
 			for i, trace := range chunk {
-				if err := printResult(command.OutOrStdout(), trace, results[i], *asJSON); err != nil {
+				if err := printResult(command.OutOrStdout(), trace, results[i], *explain, *asJSON); err != nil {
 					return err
 				}
 			}
@@ -73,13 +76,18 @@ func locateCommand() *cobra.Command {
 	return command
 }
 
-func printResult(w io.Writer, trace data.Trace, result locate.Result, asJSON bool) error {
+func printResult(w io.Writer, trace data.Trace, result locate.Result, explain, asJSON bool) error {
+	var evidence []locate.Evidence
+	if explain {
+		evidence = locate.Explain(trace)
+	}
 	if asJSON {
 		return jsonrows.Write(w, struct {
 			ID any `json:"id"`
 			locate.Result
-		}{trace.ID, result})
+			Evidence []locate.Evidence `json:"evidence,omitempty"`
+		}{trace.ID, result, evidence})
 	}
-	_, err := fmt.Fprintln(w, report.Trace(trace, result))
+	_, err := fmt.Fprintln(w, report.Trace(trace, result, evidence))
 	return err
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,17 +14,47 @@ import (
 	"github.com/misstep/misstep/train"
 )
 
-const locatorSpecs = "checkpoint:DIR, held-out:STUDY_DIR, server:ADDR, predictions:FILE, check, gold or random"
+const locatorSpecs = "shipped, checkpoint:DIR, held-out:STUDY_DIR, server:ADDR, predictions:FILE, check, gold or random; " +
+	"end one of the first three with +check or +alone to add or leave out the arithmetic check"
 
 func openClassifier(dir string) (*model.Classifier, error) {
 	if dir == "" {
-		return nil, errors.New("no model ships with this version: `make run` trains one, and --checkpoint DIR names it")
+		return model.Shipped()
 	}
 	return model.Load(dir)
 }
 
 // openLocator reads a SPEC. Pass the result to closeLocator.
 func openLocator(ctx context.Context, spec string, seed uint64) (locate.Locator, error) {
+	plain, check := strings.CutSuffix(spec, "+check")
+	if !check {
+		plain = strings.TrimSuffix(spec, "+alone")
+	}
+	// A folder may have such an ending too.
+	if _, path, _ := strings.Cut(spec, ":"); plain == spec || exists(path) {
+		return openPlainLocator(ctx, spec, seed)
+	}
+	locator, err := openPlainLocator(ctx, plain, seed)
+	if err != nil {
+		return nil, err
+	}
+	switch locator := locator.(type) {
+	case *model.Classifier:
+		return locator.WithCheck(check), nil
+	case *train.Folds:
+		locator.UseCheck(check)
+		return locator, nil
+	}
+	closeLocator(locator)
+	return nil, fmt.Errorf("locator %q: only shipped, checkpoint:DIR and held-out:STUDY_DIR take +check or +alone", spec)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func openPlainLocator(ctx context.Context, spec string, seed uint64) (locate.Locator, error) {
 	kind, argument, _ := strings.Cut(spec, ":")
 	switch {
 	case spec == "check":
@@ -60,10 +89,9 @@ func closeLocator(locator locate.Locator) {
 	}
 }
 
-var specShape = regexp.MustCompile(`^(check|gold|random|shipped)$|^[a-z-]+:`)
+var specShape = regexp.MustCompile(`^(check|gold|random|shipped(\+\w+)?)$|^[a-z-]+:`)
 
 // isLocatorSpec tells a further value of --locator from one of --data.
 func isLocatorSpec(argument string) bool {
-	_, err := os.Stat(argument)
-	return err != nil && specShape.MatchString(argument)
+	return !exists(argument) && specShape.MatchString(argument)
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/misstep/misstep/internal/cli"
 	"github.com/misstep/misstep/internal/jsonrows"
 	"github.com/misstep/misstep/internal/progress"
 	"github.com/misstep/misstep/internal/report"
@@ -21,6 +22,7 @@ type backtrackFlags struct {
 	source              source
 	settings            backtrack.Settings
 	server, prompt, out string
+	threshold           cli.Threshold
 	asJSON              bool
 }
 
@@ -36,6 +38,7 @@ func backtrackCommand() *cobra.Command {
 		RunE: f.run,
 	}
 	f.source.addFlags(command)
+	f.threshold.AddTo(command)
 	flags := command.Flags()
 	flags.StringVar(&f.server, "server", locate.DefaultAddress, "the address of a Misstep server")
 	flags.StringVar(&f.prompt, "prompt", "", "a text file of instructions, in place of the default system prompt")
@@ -69,8 +72,14 @@ func (f *backtrackFlags) run(command *cobra.Command, arguments []string) (err er
 		return err
 	}
 	// Files keep a digest of this list, so a later setting may join it only where it is not at its default.
-	journal, err := openJournal(f.out, name, f.source.errorRate, f.source.server.Prefill, served.WeightsSHA256,
-		settings.Instructions, settings.Samples, settings.MaxSteps, settings.MaxStepTokens, settings.Seed)
+	run := []any{
+		name, f.source.errorRate, f.source.server.Prefill, served.WeightsSHA256,
+		settings.Instructions, settings.Samples, settings.MaxSteps, settings.MaxStepTokens, settings.Seed,
+	}
+	if f.threshold != 0 || served.Binding || served.UsesCheck {
+		run = append(run, f.threshold, served.Binding, served.Threshold, served.UsesCheck)
+	}
+	journal, err := openJournal(f.out, run...)
 	if err != nil {
 		return err
 	}
@@ -82,7 +91,7 @@ func (f *backtrackFlags) run(command *cobra.Command, arguments []string) (err er
 	for _, question := range questions {
 		result, recalled := journal.done[question.Input]
 		if !recalled {
-			if result, err = backtrack.Solve(ctx, generator, locator, question.Input, settings); err != nil {
+			if result, err = backtrack.Solve(ctx, generator, f.threshold.Apply(locator), question.Input, settings); err != nil {
 				return fmt.Errorf("%v: %w", question.ID, err)
 			}
 		}

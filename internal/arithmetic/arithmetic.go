@@ -89,7 +89,7 @@ func equalityAt(tokens []token, at int) (equality, bool) {
 		left: tokens[start:at], right: tokens[at+1 : end], after: tokens[end:],
 		continues: tokens[start-1].kind == equals, continued: tokens[end].kind == equals,
 	}
-	return e, len(e.left) > 0 && len(e.right) > 0 && startsCleanly(tokens[:start], e.left) && endsCleanly(e.right, e.after)
+	return e, len(e.left) > 0 && len(e.right) > 0 && startsCleanly(tokens[:start], e.left) && e.endsCleanly()
 }
 
 func depth(tokens []token) (open int) {
@@ -113,15 +113,15 @@ func startsCleanly(earlier []token, left expression) bool {
 	if left[0].text == "-" && (len(left) < 2 || left[1].spaced || (before.kind == word && !clauseWords[strings.ToLower(before.text)])) {
 		return false
 	}
-	if before.text == "of" && amountWords[strings.ToLower(earlier[len(earlier)-2].text)] {
+	if before.kind == word && leadIns[before.text][strings.ToLower(earlier[len(earlier)-2].text)] {
 		return left[0].spaced
 	}
 	return before.kind == opening || (left[0].spaced && before.kind != unknown && !before.bindsToMath() && !strings.EqualFold(before.text, "if"))
 }
 
-func endsCleanly(right expression, after []token) bool {
-	if next := after[0]; next.kind == word {
-		return next.spaced && (!next.bindsToMath() || startsRemainder(after) || endsInProse(right, after))
+func (e equality) endsCleanly() bool {
+	if next := e.after[0]; next.kind == word {
+		return next.spaced && (!next.bindsToMath() || startsRemainder(e.after) || e.endsInProse())
 	}
-	return after[0].kind != unknown
+	return e.after[0].kind != unknown
 }

@@ -42,8 +42,8 @@ func (e equality) isClaim() bool {
 	return true
 }
 
-// addsUnlikeThings is true of "2 hours + 30 minutes" and "100 + 20%". Three or more kinds of thing that come
-// near their plain sum, as in "3 cats + 9 dogs + 7 fish = 18 pets", are being counted, and are not unlike.
+// addsUnlikeThings is true of "2 hours + 30 minutes" and "100 + 20%". Things that come near
+// their plain sum, as in "3 cats + 9 dogs = 13 pets", are being counted, and are not unlike.
 func (e equality) addsUnlikeThings(left, right *big.Rat) bool {
 	plain, _ := left.Float64()
 	stated, _ := right.Float64()
@@ -57,13 +57,13 @@ func (e equality) addsUnlikeThings(left, right *big.Rat) bool {
 				percents[t.percent] = true
 			}
 		}
-		counted := len(units) > 2 && !side.has("*", "/") && math.Abs(plain-stated) < plain/4
+		counted := !slices.ContainsFunc(side, func(t token) bool { return measures[t.unit] }) && !side.has("*", "/") && math.Abs(plain-stated) < plain/4
 		return side.has("+", "-") && (len(units) > 1 && !counted || len(percents) > 1)
 	})
 }
 
-// isRounded allows a result that is rounded either way at its last digit, and
-// 2% of error where an operand may itself be rounded, as 0.33 is.
+// isRounded allows a result that is rounded either way at its last digit, and the error
+// that operands bring if they are rounded too. That may be so of 0.33, but not of 0.25.
 func (e equality) isRounded(left, right *big.Rat) bool {
 	gap := new(big.Rat).Sub(left, right)
 	gap.Abs(gap)
@@ -75,17 +75,27 @@ func (e equality) isRounded(left, right *big.Rat) bool {
 	if literal && gap.Cmp(new(big.Rat).SetFrac(big.NewInt(1), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(only.decimals)), nil))) < 0 {
 		return true
 	}
-	mayBeRounded := func(t token) bool { return t.kind == number && t.decimals >= 2 && !t.percent || t.decimals > 2 }
-	return operands.has("*", "/", "^") && slices.ContainsFunc(operands, mayBeRounded) &&
-		gap.Mul(gap, big.NewRat(50, 1)).Cmp(new(big.Rat).Abs(left)) <= 0
+	slack := 0.0 // as a share of the value
+	for _, t := range operands {
+		if digits := strings.TrimRight(t.text, " %"); t.kind == number && (t.decimals >= 2 && !t.percent || t.decimals > 2) && !strings.ContainsAny(digits[len(digits)-1:], "05") {
+			value, _ := t.value.Float64()
+			slack += math.Pow(10, -float64(t.decimals)) / value
+		}
+	}
+	miss, _ := gap.Float64()
+	size, _ := left.Float64()
+	if literal && slack > 0 { // The result is rounded on top.
+		miss -= math.Pow(10, -float64(only.decimals))
+	}
+	return operands.has("*", "/", "^") && slack > 0 && miss <= slack*math.Abs(size)
 }
 
-// changesUnit covers named units, and the hundredfold of "10/50 * 100 = 20%" and of cents.
+// changesUnit covers measures, and the hundredfold of "10/50 * 100 = 20%" and of cents.
 func (e equality) changesUnit(left, right *big.Rat) bool {
 	both := slices.Concat(e.left, e.right)
 	var factors []int64
 	switch {
-	case slices.ContainsFunc(both, func(t token) bool { return t.unit != "" }):
+	case slices.ContainsFunc(both, func(t token) bool { return measures[t.unit] }):
 		factors = unitFactors
 	case slices.ContainsFunc(both, func(t token) bool { return t.percent }), strings.HasPrefix(strings.ToLower(e.after[0].text), "cent"):
 		factors = []int64{100}

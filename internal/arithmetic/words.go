@@ -24,8 +24,14 @@ var (
 		dozen dozens hundred hundreds thousand thousands million millions billion billions halves thirds quarters tenths`)
 	// linkWords are the mathWords that, after a result, mostly go on with the sentence.
 	linkWords = wordSet(`of from more less times by over`)
-	// amountWords make "of" plain prose: "a total of 3 + 4", but not "half of 3 + 4".
-	amountWords = wordSet(`total sum cost price profit loss amount distance weight length height area speed rate salary income discount`)
+	// leadIns make the mathWord after them plain prose: "a total of 3 + 4", but not "half of 3 + 4".
+	leadIns = map[string]map[string]bool{
+		"of": wordSet(`total sum cost price profit loss amount distance weight length height area volume speed pace rate salary income discount`),
+		"by": wordSet(`increase increases increased decrease decreases decreased reduced grows grew rises rose drops dropped wins won up down`),
+	}
+	// measures, without a final s, are units that convert into each other. Other units are things that are counted.
+	measures = wordSet(`second sec minute min hour hr day week month year inche inch foot feet ft yard mile mm cm meter metre km kilometer centimeter
+		ounce oz pound lb ton gram kg kilogram ml liter litre cup pint quart gallon teaspoon tablespoon cent penny pennie nickel dime quarter dollar pair`)
 	// clauseWords start a new thought, so they are no unit.
 	clauseWords = wordSet(`and or so is are was were be then which that because since but thus therefore hence if when while to with`)
 	// doubtWords show that a step tests an equality rather than claims it, or uses other rules.
@@ -71,17 +77,18 @@ func unitEnd(tokens []token, i int) int {
 }
 
 // endsInProse tells "= 12 more to pay" from "= 2 more than 10", and "= 9 of them" from "= 1/2 of them".
-func endsInProse(right expression, after []token) bool {
-	only, literal := right.literal()
-	return literal && only.decimals == 0 && linkWords[strings.ToLower(after[0].text)] &&
-		!slices.ContainsFunc(after[1:min(len(after), 1+maxUnitWords)], func(t token) bool { return t.isMath() || t.bindsToMath() })
+// A percentage of something is whole only if the other side is in percentages too.
+func (e equality) endsInProse() bool {
+	only, literal := e.right.literal()
+	whole := only.decimals == 0 || only.percent && e.left[0].percent && !e.left.has("*", "/")
+	return literal && whole && linkWords[strings.ToLower(e.after[0].text)] && !slices.ContainsFunc(e.after[1:min(len(e.after), maxUnitWords)], token.isMath)
 }
 
-// followsQuantity reports whether the tokens end in a number and its unit, as "60 ml" and "5 square feet" do.
+// followsQuantity reports whether the tokens end in a number and its unit, as "60 ml" and "5 miles/hour" do.
 func followsQuantity(tokens []token) bool {
-	for back, t := range slices.Backward(tokens) {
-		if !t.canBeUnit() || len(tokens)-back > maxUnitWords {
-			return t.kind == number
+	for at, t := range slices.Backward(tokens) {
+		if inUnit := t.canBeUnit() || t.text == "/" && !t.spaced; !inUnit || len(tokens)-at > maxUnitWords {
+			return t.kind == number && tokens[len(tokens)-1].kind == word
 		}
 	}
 	return false

@@ -11,8 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/misstep/misstep/data"
 	"github.com/misstep/misstep/eval"
 	"github.com/misstep/misstep/internal/modeltest"
+	"github.com/misstep/misstep/locate"
 	"github.com/misstep/misstep/solve/backtrack"
 )
 
@@ -43,6 +45,34 @@ func TestTrainServeAndBacktrack(t *testing.T) {
 		require.InDelta(t, 1, table.Rows[1].Mean.Accuracy.Value, 0)
 	}
 	require.Contains(t, succeed(t, "", "retrace", "backtrack", "--server", address, "--simulated", "--count", "5"), "generator: simulated")
+}
+
+func TestTheShippedModelExplainsAndTakesAThreshold(t *testing.T) {
+	const input = `{"input": "( [ ]", "steps": ["( ; stack: (", "[ ; stack: ( [", "] ; stack: empty"]}
+		{"input": "What is 17 * 24?", "steps": ["17 * 24 = 398"]}`
+	type row struct {
+		locate.Result
+		Evidence []locate.Evidence
+	}
+	located := func(flags ...string) []row {
+		return parseLines[row](t, succeed(t, input, slices.Concat([]string{"misstep", "locate", "--json", "-"}, flags)...))
+	}
+	local := located("--evidence")
+	require.Equal(t, data.Index(2), local[0].Mistake)
+	require.Equal(t, []string{"[", "(", "["}, local[0].Evidence[2].Previous.Dropped)
+	require.Equal(t, "step 1: 17 × 24 is 408, not 398", local[1].Reason)
+
+	address := startServer(t, "")
+	require.Equal(t, local, located("--evidence", "--server", address))
+	strict := located("--threshold", "1", "--server", address)
+	require.Equal(t, []data.Index{data.NoMistake, 0}, []data.Index{strict[0].Mistake, strict[1].Mistake})
+
+	replaced := func(flags ...string) int {
+		arguments := slices.Concat([]string{"retrace", "backtrack", "--server", address, "--simulated", "--task", "swaps", "--count", "10", "--json"}, flags)
+		return strings.Count(succeed(t, "", arguments...), `"outcome":"replaced"`)
+	}
+	require.Positive(t, replaced())
+	require.Zero(t, replaced("--threshold", "1"))
 }
 
 func TestBacktrackingResumesFromItsFile(t *testing.T) {
@@ -113,7 +143,10 @@ func TestBadInputGetsOneLine(t *testing.T) {
 		{`unknown command "convert"`, []string{"misstep", "data", "convert"}},
 		{"the folder does not exist", []string{"misstep", "serve", "--checkpoint", filepath.Join(dir, "absent")}},
 		{"is corrupt: model.safetensors", []string{"misstep", "locate", "--checkpoint", dir, traces}},
-		{"make run", []string{"misstep", "locate", traces}},
+		{"the threshold is 0", []string{"misstep", "locate", "--threshold", "0", traces}},
+		{"take +check or +alone", []string{"misstep", "eval", "--data", traces, "--locator", "gold+check"}},
+		{"--word-problems needs --generated", []string{"misstep", "study", "held-out", "--data", traces, "--word-problems", "none", "--out", dir}},
+		{`words.jsonl:1: want a "question" and an "answer"`, []string{"misstep", "study", "adapted", "--data", traces, "--word-problems", file("words.jsonl", good), "--out", dir}},
 		{"cannot reach a Misstep server at " + closed, []string{"misstep", "locate", "--server", closed, traces}},
 		{"cannot reach a Misstep server at " + closed, []string{"retrace", "backtrack", "--server", closed, "--simulated"}},
 		{"cannot reach an OpenAI-compatible LLM server", []string{"retrace", "backtrack", "--server", closed, "--llm", "http://" + closed, "q"}},

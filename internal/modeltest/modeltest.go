@@ -23,6 +23,12 @@ func Checkpoint() string { return testdata("checkpoint-v1") }
 // UnfinishedRun is a run folder in format version 1, stopped half-way. Copy it before use.
 func UnfinishedRun() string { return testdata("run-v1") }
 
+// Compact is an untrained compact network of one layer, in format version 2. It is never rewritten.
+func Compact() string { return testdata("checkpoint-v2") }
+
+// UnfinishedCompactRun is a run from Compact, in format version 2 and stopped half-way. Copy it before use.
+func UnfinishedCompactRun() string { return testdata("run-v2") }
+
 // Copy returns a copy of a folder that the test may change.
 func Copy(t *testing.T, dir string) string {
 	t.Helper()

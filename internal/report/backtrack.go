@@ -17,7 +17,7 @@ func backtracked(record backtrack.Record) string {
 	if record.Outcome == backtrack.Empty {
 		return "The generator wrote nothing.\n"
 	}
-	out := Trace(data.Trace{ID: record.ID, Input: record.Input, Steps: record.Original.Steps}, record.Located)
+	out := Trace(data.Trace{ID: record.ID, Input: record.Input, Steps: record.Original.Steps}, record.Located, nil)
 	answer := cmp.Or(record.Original.Answer, "none")
 	switch record.Outcome {
 	case backtrack.Unchanged:

@@ -50,6 +50,15 @@ func Table(table eval.Table) string {
 	writeGrid(&out, accuracy)
 	out.WriteString("\nMeans over the tasks, in %\n\n")
 	writeGrid(&out, others)
+	if len(table.Differences) > 0 {
+		out.WriteString("\nDifferences in mean accuracy, in points, with paired 95% intervals\n\n")
+		var rows [][]string
+		for _, d := range table.Differences {
+			rows = append(rows, []string{d.Locator + " against " + d.Versus, fmt.Sprintf("%+.1f", 100*d.Accuracy.Value),
+				fmt.Sprintf("%+.1f to %+.1f", 100*d.Accuracy.Interval[0], 100*d.Accuracy.Interval[1])})
+		}
+		writeGrid(&out, rows)
+	}
 
 	notes = append(notes, "The random step finds a mistake in every trace, so its proxy F1 is that of always saying \"wrong\".")
 	if len(accuracy)-1 > len(others) {

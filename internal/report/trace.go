@@ -9,8 +9,8 @@ import (
 	"github.com/misstep/misstep/locate"
 )
 
-// Trace renders a trace with its scores, and marks the first mistake.
-func Trace(trace data.Trace, result locate.Result) string {
+// Trace renders a trace with its scores, and marks the first mistake. The evidence may be nil.
+func Trace(trace data.Trace, result locate.Result, evidence []locate.Evidence) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n  %s\n", Printable(fmt.Sprint(trace.ID)), indent(trace.Input, 2))
 	for i, step := range trace.Steps {
@@ -22,6 +22,9 @@ func Trace(trace data.Trace, result locate.Result) string {
 			score = fmt.Sprintf("%.2f", result.StepScores[i])
 		}
 		out.WriteString(stepLine(mark, i, score, step))
+		if evidence != nil {
+			out.WriteString(evidenceLines(evidence[i]))
+		}
 	}
 	if result.Mistake == data.NoMistake {
 		out.WriteString("No mistake found.\n")
@@ -31,6 +34,25 @@ func Trace(trace data.Trace, result locate.Result) string {
 	if result.Truncated {
 		out.WriteString("Truncated: part of the question or of a step was too long to read.\n")
 	}
+	return out.String()
+}
+
+func evidenceLines(e locate.Evidence) string {
+	const margin = "                    | "
+	var out strings.Builder
+	for _, c := range []*locate.Changes{e.Previous, e.Similar} {
+		if c == nil {
+			continue
+		}
+		var parts []string
+		for i, words := range [][]string{c.New, c.Dropped, c.Reordered} {
+			if len(words) > 0 {
+				parts = append(parts, []string{"new", "dropped", "reordered"}[i]+": "+strings.Join(words, " "))
+			}
+		}
+		fmt.Fprintf(&out, "%sagainst %v   %s\n", margin, c.Step, Printable(cmp.Or(strings.Join(parts, "   "), "no change")))
+	}
+	fmt.Fprintf(&out, "%s%.0f%% of the question read; from it: %s\n", margin, 100*e.Read, Printable(cmp.Or(strings.Join(e.FromQuestion, " "), "nothing")))
 	return out.String()
 }
 

@@ -26,7 +26,7 @@ func oracle(problem synth.Problem) locate.Func {
 
 func TestTheTrueLocationRepairsASimulatedGenerator(t *testing.T) {
 	const count, errorRate = 400, 0.2
-	for _, task := range synth.Tasks() {
+	for _, task := range []string{"grid_walk", "list_edits", "running_total", "trades"} { // In these, every step but the answer can go wrong.
 		series, err := synth.Problems(task, count, 1)
 		require.NoError(t, err)
 		problems := slices.Collect(series)

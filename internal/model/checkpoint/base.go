@@ -18,10 +18,13 @@ const maxDefaultWindow = 512
 // olderNames maps the tensor names of task models and of early BERT exports to BertModel's.
 var olderNames = strings.NewReplacer("bert.", "", "LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
 
-// LoadBase returns the starting point of a run. The base is a checkpoint, a
+// LoadBase returns the starting point of a run. The base is "shipped", a checkpoint, a
 // folder with a pretrained model, or "owner/name[@revision]" on the Hugging Face
 // hub. A pretrained model gets a new head, drawn from the seed.
 func LoadBase(ctx context.Context, base string, seed uint64, log io.Writer) (*Checkpoint, error) {
+	if namesShipped(base) {
+		return Shipped()
+	}
 	dir, origin := base, Base{Model: base}
 	if _, err := os.Stat(base); err != nil {
 		if dir, origin, err = fetch(ctx, base, log); err != nil {
@@ -51,6 +54,18 @@ func LoadBase(ctx context.Context, base string, seed uint64, log io.Writer) (*Ch
 		return nil, fmt.Errorf("base %s: %w", base, err)
 	}
 	return c, nil
+}
+
+// namesShipped gives way to a folder of that name.
+func namesShipped(base string) bool {
+	_, err := os.Stat(base)
+	return base == ShippedName && err != nil
+}
+
+// IsCompact reports whether a base is a checkpoint of the compact network.
+func IsCompact(base string) bool {
+	config, err := LoadConfig(base)
+	return namesShipped(base) || err == nil && config.Compact
 }
 
 func (c *Checkpoint) readPretrained(dir folder, seed uint64) (err error) {

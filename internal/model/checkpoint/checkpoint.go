@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/misstep/misstep/checkpoints"
 	"github.com/misstep/misstep/internal/model/network"
 )
 
@@ -60,6 +61,30 @@ func Load(dir string) (*Checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
+	return load(config, dir, folder(dir).read)
+}
+
+// ShippedName stands for the shipped model wherever a base is named.
+const ShippedName = "shipped"
+
+func readShipped(name string) ([]byte, error) {
+	return checkpoints.Files.ReadFile(ShippedName + "/" + name)
+}
+
+// Shipped returns the checkpoint that is embedded in the program.
+func Shipped() (*Checkpoint, error) {
+	content, err := readShipped(configFile)
+	if err != nil {
+		return nil, err
+	}
+	config, err := parseConfig(content)
+	if err != nil {
+		return nil, err
+	}
+	return load(config, ShippedName, readShipped)
+}
+
+func load(config Config, dir string, read func(name string) ([]byte, error)) (*Checkpoint, error) {
 	c := &Checkpoint{Config: config, TrainedOn: map[uint64]bool{}}
 	for _, file := range []struct {
 		name  string
@@ -69,7 +94,7 @@ func Load(dir string) (*Checkpoint, error) {
 		{tokenizerFile, func(content []byte) error { c.Tokenizer = content; return nil }},
 		{trainedOnFile, c.parseTrainedOn},
 	} {
-		content, err := folder(dir).read(file.name)
+		content, err := read(file.name)
 		if err != nil {
 			return nil, fmt.Errorf("checkpoint %s is incomplete: %w", dir, err)
 		}
@@ -117,7 +142,7 @@ func (c *Checkpoint) Save(dir string) error {
 	files := map[string][]byte{weightsFile: weights, tokenizerFile: c.Tokenizer, trainedOnFile: trainedOn}
 
 	config := c.Config
-	config.FormatVersion, config.Evidence, config.SHA256 = FormatVersion, []string{}, map[string]string{}
+	config.FormatVersion, config.Evidence, config.SHA256 = config.oldestFormat(), append([]string{}, config.Evidence...), map[string]string{}
 	for name, content := range files {
 		config.SHA256[name] = checksum(content)
 	}

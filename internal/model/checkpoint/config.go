@@ -7,13 +7,17 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/misstep/misstep/internal/evidence"
 	"github.com/misstep/misstep/internal/logistic"
 	"github.com/misstep/misstep/internal/model/encode"
 	"github.com/misstep/misstep/internal/model/network"
 )
 
-// FormatVersion is the version that Save writes. Every earlier one must still load.
-const FormatVersion = 1
+// FormatVersion is the latest format. Every earlier one must still load.
+//
+// Format 2 adds the compact network, its evidence and second output, and an operating point.
+// Save writes format 1 where none of these is used, so that older programs still read it.
+const FormatVersion = 2
 
 // Config is a checkpoint's config.json: transformers' keys for the backbone, and ours beside them.
 type Config struct {
@@ -22,11 +26,15 @@ type Config struct {
 
 	// Window is the most tokens that the network reads at once.
 	Window int `json:"window"`
-	// Evidence names the extra token inputs. This format has none.
+	// Evidence names the extra token inputs.
 	Evidence []string `json:"evidence"`
 	Decision Decision `json:"decision"`
-	Base     Base     `json:"base"`
-	Training Training `json:"training"`
+	// Checked is the decision for steps that the arithmetic check has passed.
+	Checked *Decision `json:"checked,omitempty"`
+	// UsesCheck combines the network with that check, unless a caller says otherwise.
+	UsesCheck bool     `json:"uses_check,omitempty"`
+	Base      Base     `json:"base"`
+	Training  Training `json:"training"`
 	// SHA256 holds the checksums of the checkpoint's other files.
 	SHA256 map[string]string `json:"sha256"`
 }
@@ -38,6 +46,8 @@ type Decision struct {
 	Bias  float64 `json:"bias"`
 	// Threshold is for callers that judge each step as it comes.
 	Threshold float64 `json:"threshold"`
+	// Binding makes Threshold decide for whole traces too.
+	Binding bool `json:"binding,omitempty"`
 }
 
 // Scores turns the network's logits into calibrated scores.
@@ -63,6 +73,8 @@ type Training struct {
 	// Tasks counts the training and validation traces, with those of a base checkpoint.
 	Tasks   map[string]int `json:"tasks"`
 	HeldOut string         `json:"held_out,omitempty"`
+	// Resembles lists the real tasks that the generators among Tasks resemble.
+	Resembles []string `json:"resembles,omitempty"`
 
 	Seed         uint64  `json:"seed"`
 	LearningRate float64 `json:"learning_rate"`
@@ -114,10 +126,40 @@ func (c Config) Validate() error {
 		return err
 	case c.Window < encode.MinWindow || c.Window > c.Positions:
 		return fmt.Errorf("the window is %d tokens: want %d to %d", c.Window, encode.MinWindow, c.Positions)
-	case len(c.Evidence) > 0:
+	case len(c.Evidence) > 0 && !(c.Compact && slices.Equal(c.Evidence, []string{evidence.Version})):
 		return fmt.Errorf("unknown evidence %q", c.Evidence)
-	case c.Decision.Scale <= 0 || c.Decision.Threshold <= 0 || c.Decision.Threshold > 1:
-		return fmt.Errorf("decision is %+v: want a positive scale, and a threshold above 0 and up to 1", c.Decision)
+	case c.Checked != nil:
+		return errors.Join(c.Decision.validate(), c.Checked.validate())
+	}
+	return c.Decision.validate()
+}
+
+func (d Decision) validate() error {
+	if d.Scale <= 0 || d.Threshold <= 0 || d.Threshold > 1 {
+		return fmt.Errorf("decision is %+v: want a positive scale, and a threshold above 0 and up to 1", d)
 	}
 	return nil
+}
+
+// WithThreshold returns the config with a binding threshold.
+func (c Config) WithThreshold(threshold float64) Config {
+	c.Decision.Threshold, c.Decision.Binding = threshold, true
+	if c.Checked != nil {
+		checked := *c.Checked
+		checked.Threshold, checked.Binding = threshold, true
+		c.Checked = &checked
+	}
+	return c
+}
+
+// Encoding says how the network reads.
+func (c Config) Encoding() encode.Settings {
+	return encode.Settings{Window: c.Window, Vocabulary: c.Vocabulary, Words: c.Compact, Evidence: len(c.Evidence) > 0}
+}
+
+func (c Config) oldestFormat() int {
+	if c.Compact || c.Checked != nil || c.UsesCheck || c.Decision.Binding {
+		return 2
+	}
+	return 1
 }

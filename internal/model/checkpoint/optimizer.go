@@ -9,13 +9,17 @@ import (
 	"github.com/misstep/misstep/internal/model/network"
 )
 
-const optimizerFile = "optimizer.safetensors"
+const (
+	optimizerFile   = "optimizer.safetensors"
+	optimizerFormat = 1
+)
 
 // OptimizerState is where an unfinished run stands. It has its own weights,
 // the latest, since the checkpoint beside it keeps the best.
 type OptimizerState struct {
 	FormatVersion int    `json:"format_version"`
 	Run           string `json:"run"`
+	Compact       bool   `json:"compact,omitempty"`
 	// Updates is how many were taken, and so also the place in the data order.
 	Updates int `json:"updates"`
 	// Validated is the update of the last validation, and BestUpdate that of the best; 0 before any.
@@ -28,7 +32,7 @@ type OptimizerState struct {
 
 // Save replaces the state in dir atomically.
 func (s OptimizerState) Save(dir string) error {
-	s.FormatVersion = FormatVersion
+	s.FormatVersion = optimizerFormat
 	progress, err := json.Marshal(s)
 	if err != nil {
 		return err
@@ -57,7 +61,7 @@ func LoadOptimizerState(dir string) (OptimizerState, error) {
 	if err != nil {
 		return state, fmt.Errorf("%s is corrupt; delete it to train from the start: %w", folder(dir).path(optimizerFile), err)
 	}
-	if state.FormatVersion > FormatVersion {
+	if state.FormatVersion > optimizerFormat {
 		return state, fmt.Errorf("a later Misstep wrote %s: upgrade to resume", folder(dir).path(optimizerFile))
 	}
 	return state, nil

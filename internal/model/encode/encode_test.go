@@ -16,11 +16,13 @@ import (
 
 const testWindow = 64
 
-func newEncoder(t testing.TB) *Encoder {
+func newEncoder(t testing.TB) *Encoder { return encoderOf(t, false) }
+
+func encoderOf(t testing.TB, words bool) *Encoder {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(modeltest.Base(), "tokenizer.json"))
 	require.NoError(t, err)
-	encoder, err := New(content, testWindow, 1000)
+	encoder, err := New(content, Settings{Window: testWindow, Vocabulary: 1000, Words: words, Evidence: words})
 	require.NoError(t, err)
 	t.Cleanup(encoder.Close)
 	return encoder
@@ -60,6 +62,17 @@ func TestTextIsOnlyText(t *testing.T) {
 	}
 }
 
+func TestAWordIsOneToken(t *testing.T) {
+	const start, end, a = 2, 3, 4
+	windows, err := encoderOf(t, true).Encode("a", []string{`Thought 1: "banana" [SEP]`})
+	require.NoError(t, err)
+	tokens := windows[0].Tokens
+	require.Len(t, tokens, 8)
+	require.Equal(t, []int32{start, a, end}, tokens[:3])
+	require.Equal(t, []int{2, 7}, windows[0].Ends)
+	require.Greater(t, slices.Min(tokens[3:7]), int32(a), "neither a special token nor the whole word a")
+}
+
 func TestLengthsAroundTheWindow(t *testing.T) {
 	const room = testWindow - 4 // beside the start, a one-token question and two ends
 	for length, truncated := range map[int]bool{room - 1: false, room: false, room + 1: true} {
@@ -79,9 +92,12 @@ func TestStepsAfterTheFirstMistakeCarryNoLoss(t *testing.T) {
 
 // cut gives the question tokens 10 and step i tokens 100+i, so that each can be recognised.
 func cut(question int, steps []int) []Window {
-	c := cutter{length: testWindow, start: 2, end: 3, question: slices.Repeat([]int32{10}, question)}
+	closed := func(token int32, length int) text {
+		return text{tokens: append(slices.Repeat([]int32{token}, length), 3)}
+	}
+	c := cutter{length: testWindow, start: 2, question: closed(10, question)}
 	for i, length := range steps {
-		c.add(slices.Repeat([]int32{int32(100 + i)}, length))
+		c.add(closed(int32(100+i), length))
 	}
 	return c.windows
 }
@@ -146,15 +162,18 @@ func TestPackingPlacesEveryWindowOnce(t *testing.T) {
 func FuzzEncode(f *testing.F) {
 	f.Add("q", "[SEP]\x00\xff")
 	f.Add("", strings.Repeat("( ", 200))
-	encoder := newEncoder(f)
+	encoders := []*Encoder{encoderOf(f, false), encoderOf(f, true)}
 	f.Fuzz(func(t *testing.T, input, step string) {
-		windows, err := encoder.Encode(input, []string{step, step})
-		require.NoError(t, err)
-		scored := 0
-		for _, window := range windows {
-			require.LessOrEqual(t, len(window.Tokens), testWindow)
-			scored += window.Scored
+		for _, encoder := range encoders {
+			windows, err := encoder.EncodeLabelled(data.Trace{Input: input, Steps: []string{step, step}, Mistake: data.NoMistake}, input, "x")
+			require.NoError(t, err)
+			scored := 0
+			for _, window := range windows {
+				require.LessOrEqual(t, window.Size(), testWindow)
+				require.Equal(t, encoder.Words, len(window.Flags) == len(window.Tokens))
+				scored += window.Scored
+			}
+			require.Equal(t, 2, scored)
 		}
-		require.Equal(t, 2, scored)
 	})
 }

@@ -1,6 +1,10 @@
 package network
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+)
 
 const (
 	wordEmbeddings = "embeddings.word_embeddings.weight"
@@ -15,28 +19,30 @@ func (c Config) bert(l layers, in inputs) *node {
 		l.embed("embeddings.position_embeddings.weight", in.positions))
 	x = l.norm("embeddings.LayerNorm", x, c.NormEpsilon)
 
-	mask := l.mask(in.places, in.places)
+	attend := l.attention(l.mask(in.places, in.places), c.Heads)
 	for layer := range c.Layers - 1 {
-		x = c.bertLayer(l, layer, x, x, mask)
+		x = c.bertLayer(l, layer, x, x, attend)
 	}
 	// Nothing reads the other tokens' last states, so there they are only keys and values.
-	return c.bertLayer(l, c.Layers-1, l.pick(x, in.reads), x, l.mask(in.places.at(in.reads), in.places))
+	return c.bertLayer(l, c.Layers-1, l.pick(x, in.reads), x, l.attention(l.mask(in.places.at(in.reads), in.places), c.Heads))
 }
 
-func (c Config) bertLayer(l layers, layer int, x, context, mask *node) *node {
+func (c Config) bertLayer(l layers, layer int, x, context *node, attend attender) *node {
 	name := bertLayerName(layer)
-	attended := l.attention(
+	attended := attend(
 		l.linear(name+"attention.self.query", x),
 		l.linear(name+"attention.self.key", context),
-		l.linear(name+"attention.self.value", context),
-		mask, c.Heads)
+		l.linear(name+"attention.self.value", context))
 	x = l.norm(name+"attention.output.LayerNorm", l.add(x, l.linear(name+"attention.output.dense", attended)), c.NormEpsilon)
 	expanded := l.gelu(l.linear(name+"intermediate.dense", x))
 	return l.norm(name+"output.LayerNorm", l.add(x, l.linear(name+"output.dense", expanded)), c.NormEpsilon)
 }
 
-// stepLogits returns each slot's log-odds of being the first mistake, [rows×slots, 1].
+// stepLogits returns each slot's logits, [rows×slots, outputs].
 func (c Config) stepLogits(l layers, in inputs) *node {
+	if c.Compact {
+		return graph.Reshape(graph.Log(stepOdds(c.tokenOdds(l, in), in)), -1, c.Outputs())
+	}
 	return l.linear(head, c.bert(l, in))
 }
 

@@ -12,35 +12,21 @@ import (
 	"github.com/misstep/misstep/internal/native"
 )
 
-// inputs is an encode.Batch inside a graph.
-type inputs struct {
-	tokens, positions, types *node // [rows, length]
-	places                   places
-	reads, labels, used      *node // [rows, slots]
-}
-
-func batchTensors(b encode.Batch) []*tensors.Tensor {
-	perToken := func(x []int32) *tensors.Tensor { return tensors.FromFlatDataAndDimensions(x, b.Rows, b.Length) }
-	return []*tensors.Tensor{
-		perToken(b.Tokens), perToken(b.Positions), perToken(b.Types), perToken(b.Windows), perToken(b.Segments),
-		tensors.FromFlatDataAndDimensions(b.Reads, b.Rows, b.Slots),
-		tensors.FromFlatDataAndDimensions(b.Labels, b.Rows, b.Slots),
-		tensors.FromFlatDataAndDimensions(b.Used, b.Rows, b.Slots),
-	}
-}
-
 // A program is a graph over a batch and further tensors, compiled once for each shape of batch.
-type program struct{ exec *graph.Exec }
+type program struct {
+	exec    *graph.Exec
+	compact bool
+}
 
-func newProgram(build func(in inputs, rest []*node) []*node) (program, error) {
+func newProgram(config Config, build func(in inputs, rest []*node) []*node) (program, error) {
 	backend, err := native.XLA()
 	if err != nil {
 		return program{}, err
 	}
 	exec, err := graph.NewExec(backend, func(n []*node) []*node {
-		return build(inputs{n[0], n[1], n[2], places{n[3], n[4]}, n[5], n[6], n[7]}, n[8:])
+		return build(takeInputs(n, config.Compact))
 	})
-	return program{exec}, err
+	return program{exec, config.Compact}, err
 }
 
 // run turns GoMLX's panics into errors.
@@ -50,7 +36,7 @@ func (p program) run(batch encode.Batch, rest []*tensors.Tensor) (outputs []*ten
 			err = fmt.Errorf("XLA: %v", cause)
 		}
 	}()
-	own := batchTensors(batch)
+	own := batchTensors(batch, p.compact)
 	defer free(own)
 	var args []any
 	for _, tensor := range slices.Concat(own, rest) {

@@ -11,7 +11,7 @@ func HiddenStates(config Config, weights Weights, batch encode.Batch) ([]float32
 	batch.Slots, batch.Reads = batch.Length, batch.Positions
 	batch.Labels, batch.Used = make([]float32, batch.Length), make([]float32, batch.Length)
 	names := sortedNames(weights)
-	program, err := newProgram(func(in inputs, rest []*node) []*node { return []*node{config.bert(named(names, rest), in)} })
+	program, err := newProgram(config, func(in inputs, rest []*node) []*node { return []*node{config.bert(named(names, rest), in)} })
 	if err != nil {
 		return nil, err
 	}

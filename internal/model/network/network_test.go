@@ -29,7 +29,7 @@ func load(t *testing.T, name string) (*checkpoint.Checkpoint, *encode.Encoder) {
 	t.Helper()
 	base, err := checkpoint.LoadBase(t.Context(), name, 1, io.Discard)
 	require.NoError(t, err)
-	encoder, err := encode.New(base.Tokenizer, base.Config.Window, base.Config.Vocabulary)
+	encoder, err := encode.New(base.Tokenizer, base.Config.Encoding())
 	require.NoError(t, err)
 	t.Cleanup(encoder.Close)
 	return base, encoder
@@ -101,7 +101,7 @@ func TestUpdatesMatchPyTorch(t *testing.T) {
 	defer scorer.Close()
 	logits, err := scorer.Logits(t.Context(), [][]encode.Window{windows})
 	require.NoError(t, err)
-	require.InDeltaSlice(t, want.LogitsBefore, logits[0], 1e-5)
+	require.InDeltaSlice(t, want.LogitsBefore, logits[0].Alone, 1e-5)
 
 	trainer, err := network.NewTrainer(base.Config.Config, base.Weights, windows, 2)
 	require.NoError(t, err)
@@ -130,7 +130,7 @@ func TestUpdatesMatchPyTorch(t *testing.T) {
 	scorer.SetWeights(weights)
 	logits, err = scorer.Logits(t.Context(), [][]encode.Window{windows})
 	require.NoError(t, err)
-	require.InDeltaSlice(t, want.LogitsAfter, logits[0], 1e-4)
+	require.InDeltaSlice(t, want.LogitsAfter, logits[0].Alone, 1e-4)
 }
 
 func TestDivergedUpdateLeavesTheStateAlone(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 
 // A Scorer runs the network forward. It is safe for concurrent use.
 type Scorer struct {
-	forward program
-	weights []*tensors.Tensor
-	window  int
+	forward         program
+	weights         []*tensors.Tensor
+	window, outputs int
 	// turn admits one row at a time, which keeps all cores busy and bounds memory.
 	// Waiting callers take turns, so a long trace does not hold up a short one.
 	turn chan struct{}
@@ -22,13 +22,13 @@ type Scorer struct {
 // NewScorer takes weights from Config.Select, and the length of the windows to come.
 func NewScorer(config Config, weights Weights, window int) (*Scorer, error) {
 	names := sortedNames(weights)
-	forward, err := newProgram(func(in inputs, rest []*node) []*node {
+	forward, err := newProgram(config, func(in inputs, rest []*node) []*node {
 		return []*node{config.stepLogits(named(names, rest), in)}
 	})
 	if err != nil {
 		return nil, err
 	}
-	scorer := &Scorer{forward: forward, window: window, turn: make(chan struct{}, 1)}
+	scorer := &Scorer{forward: forward, window: window, outputs: config.Outputs(), turn: make(chan struct{}, 1)}
 	scorer.SetWeights(weights)
 	return scorer, nil
 }
@@ -43,8 +43,15 @@ func (s *Scorer) SetWeights(weights Weights) {
 	}
 }
 
-// Logits returns, for each trace's windows, the log-odds of each step.
-func (s *Scorer) Logits(ctx context.Context, traces [][]encode.Window) ([][]float64, error) {
+// Logits are a trace's log-odds, one a step.
+type Logits struct {
+	// Alone is that the step is the first mistake. Checked is the same, given that the arithmetic
+	// check finds no fault in the step. A network with one output has the same for both.
+	Alone, Checked []float64
+}
+
+// Logits scores each trace's windows.
+func (s *Scorer) Logits(ctx context.Context, traces [][]encode.Window) ([]Logits, error) {
 	windows := slices.Concat(traces...)
 	byWindow := make([][]float32, len(windows))
 	for _, row := range encode.Pack(windows, s.window) {
@@ -59,13 +66,14 @@ func (s *Scorer) Logits(ctx context.Context, traces [][]encode.Window) ([][]floa
 			return nil, err
 		}
 		for index, first := range batch.FirstSlot {
-			byWindow[index] = slots[first : first+windows[index].Scored]
+			byWindow[index] = slots[first*s.outputs : (first+windows[index].Scored)*s.outputs]
 		}
 	}
-	logits := make([][]float64, len(traces))
+	logits := make([]Logits, len(traces))
 	for i, trace := range traces {
-		for _, logit := range slices.Concat(byWindow[:len(trace)]...) {
-			logits[i] = append(logits[i], float64(logit))
+		for step := range slices.Chunk(slices.Concat(byWindow[:len(trace)]...), s.outputs) {
+			logits[i].Alone = append(logits[i].Alone, float64(step[0]))
+			logits[i].Checked = append(logits[i].Checked, float64(step[s.outputs-1]))
 		}
 		byWindow = byWindow[len(trace):]
 	}

@@ -33,12 +33,13 @@ type Trainer struct {
 // number. Dividing by each batch's own would favour long steps, of which few fit.
 func NewTrainer(config Config, weights Weights, windows []encode.Window, stepsPerBatch float64) (*Trainer, error) {
 	t := &Trainer{names: sortedNames(weights), vocabulary: newVocabulary(config.Vocabulary, windows), embeddings: weights[wordEmbeddings]}
+	rules := config.rules(t.names, weights)
 	var err error
-	t.update, err = newProgram(func(in inputs, rest []*node) []*node {
+	t.update, err = newProgram(config, func(in inputs, rest []*node) []*node {
 		rates, state := rest[0], rest[1:]
 		current := state[:len(t.names)]
-		loss := stepLoss(config.stepLogits(named(t.names, current), in), in)
-		next, norm := adamW(state, graph.Gradient(graph.DivScalar(loss, stepsPerBatch), current...), rates)
+		loss := config.loss(named(t.names, current), in)
+		next, norm := adamW(state, graph.Gradient(graph.DivScalar(loss, stepsPerBatch), current...), rates, rules)
 		return append([]*node{graph.Stack([]*node{graph.Div(loss, graph.ReduceAllSum(in.used)), norm}, 0)}, next...)
 	})
 	if err != nil {
@@ -57,9 +58,12 @@ func NewTrainer(config Config, weights Weights, windows []encode.Window, stepsPe
 	return t, nil
 }
 
-// stepLoss is the binary cross-entropy, summed over the slots that hold a step.
-func stepLoss(logits *node, in inputs) *node {
-	logits = graph.Reshape(logits, in.labels.Shape().Dimensions...)
+// loss is the binary cross-entropy, summed over the slots that hold a step.
+func (c Config) loss(l layers, in inputs) *node {
+	if c.Compact {
+		return blameLoss(c.tokenOdds(l, in), in)
+	}
+	logits := graph.Reshape(c.stepLogits(l, in), in.labels.Shape().Dimensions...)
 	return graph.ReduceAllSum(graph.Mul(in.used, graph.Sub(graph.Softplus(logits), graph.Mul(in.labels, logits))))
 }
 

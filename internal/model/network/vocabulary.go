@@ -21,6 +21,11 @@ func newVocabulary(size int, windows []encode.Window) vocabulary {
 		for _, token := range window.Tokens {
 			occurs[token] = true
 		}
+		for _, slip := range window.Slips {
+			for _, token := range slip.Tokens {
+				occurs[token] = true
+			}
+		}
 	}
 	v := vocabulary{rows: make([]int32, size)}
 	for token, occurs := range occurs {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/misstep/misstep/internal/evidence"
 )
 
 // A Tensor is float32 values in row-major order.
@@ -31,6 +33,9 @@ type Config struct {
 	Activation   string  `json:"hidden_act"`
 	NormEpsilon  float64 `json:"layer_norm_eps"`
 	PositionKind string  `json:"position_embedding_type,omitempty"`
+
+	// Compact is Misstep's own variant, which compact.go describes.
+	Compact bool `json:"compact,omitempty"`
 }
 
 const maxLayers = 256
@@ -45,16 +50,33 @@ func (c Config) Validate() error {
 	case c.PositionKind != "" && c.PositionKind != "absolute":
 		return fmt.Errorf("position_embedding_type %q is not supported: want absolute", c.PositionKind)
 	case min(c.Vocabulary, c.Hidden, c.Layers, c.Heads, c.Intermediate, c.Positions) < 1,
-		c.Layers > maxLayers, c.TokenTypes < 2, c.NormEpsilon <= 0, c.Hidden%c.Heads != 0:
+		c.Layers > maxLayers, c.TokenTypes < 2, c.NormEpsilon <= 0, c.Hidden%c.Heads != 0, c.Compact && c.Heads != len(gazes):
 		return fmt.Errorf("the sizes do not describe a BERT model: %+v", c)
 	}
 	return nil
 }
 
+// Outputs is how many logits a step gets. The first is the log-odds that it is the first
+// mistake. A second is the same, given that the arithmetic check finds no fault in it.
+func (c Config) Outputs() int {
+	if c.Compact {
+		return 2
+	}
+	return 1
+}
+
+func (c Config) shapes() map[string][]int {
+	shapes := c.bertShapes()
+	shapes[head+".weight"], shapes[head+".bias"] = []int{c.Outputs(), c.Hidden}, []int{c.Outputs()}
+	if c.Compact {
+		shapes[evidenceLayer+".weight"], shapes[evidenceLayer+".bias"] = []int{c.Hidden, evidence.Width}, []int{c.Hidden}
+	}
+	return shapes
+}
+
 // Select returns the weights that the network reads, or says which is missing or misshapen.
 func (c Config) Select(stored Weights) (Weights, error) {
-	shapes := c.bertShapes()
-	shapes[head+".weight"], shapes[head+".bias"] = []int{1, c.Hidden}, []int{1}
+	shapes := c.shapes()
 	weights := Weights{}
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
 		tensor, ok := stored[name]

@@ -29,7 +29,9 @@ type LocateRequest struct {
 	// The steps, in order. A step may be empty, or hold line breaks.
 	Steps []string `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
 	// Any name for the trace. It comes back in the response, and affects no score.
-	Id            string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
+	Id string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
+	// Also return the evidence about each step.
+	Evidence      bool `protobuf:"varint,4,opt,name=evidence,proto3" json:"evidence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -85,6 +87,13 @@ func (x *LocateRequest) GetId() string {
 	return ""
 }
 
+func (x *LocateRequest) GetEvidence() bool {
+	if x != nil {
+		return x.Evidence
+	}
+	return false
+}
+
 // LocateResponse is the verdict on one trace.
 type LocateResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -98,7 +107,11 @@ type LocateResponse struct {
 	// Part of the question or of a step was too long for the window, and was not read.
 	Truncated bool `protobuf:"varint,4,opt,name=truncated,proto3" json:"truncated,omitempty"`
 	// The checkpoint was trained on this trace, so leave it out of any measurement.
-	TrainedOn     bool `protobuf:"varint,5,opt,name=trained_on,json=trainedOn,proto3" json:"trained_on,omitempty"`
+	TrainedOn bool `protobuf:"varint,5,opt,name=trained_on,json=trainedOn,proto3" json:"trained_on,omitempty"`
+	// Why that step is wrong, where the arithmetic check knows: "step 3: 17 × 24 is 408, not 398".
+	Reason string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	// One for each step, if the request asked for it.
+	Evidence      []*Evidence `protobuf:"bytes,7,rep,name=evidence,proto3" json:"evidence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -168,6 +181,167 @@ func (x *LocateResponse) GetTrainedOn() bool {
 	return false
 }
 
+func (x *LocateResponse) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *LocateResponse) GetEvidence() []*Evidence {
+	if x != nil {
+		return x.Evidence
+	}
+	return nil
+}
+
+// Evidence is what the classifier is told of a step, beside its words. It is no
+// verdict: right steps change things too. Words are in lower case.
+type Evidence struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Against the step before. Unset for the first step.
+	Previous *Changes `protobuf:"bytes,1,opt,name=previous,proto3" json:"previous,omitempty"`
+	// Against the most similar step before that one. Unset for the first two steps.
+	Similar *Changes `protobuf:"bytes,2,opt,name=similar,proto3" json:"similar,omitempty"`
+	// The step's words that the question has too.
+	FromQuestion []string `protobuf:"bytes,3,rep,name=from_question,json=fromQuestion,proto3" json:"from_question,omitempty"`
+	// How far through the question the trace has come, from 0 to 1.
+	Read          float64 `protobuf:"fixed64,4,opt,name=read,proto3" json:"read,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Evidence) Reset() {
+	*x = Evidence{}
+	mi := &file_misstep_v1_locator_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Evidence) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Evidence) ProtoMessage() {}
+
+func (x *Evidence) ProtoReflect() protoreflect.Message {
+	mi := &file_misstep_v1_locator_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
+func (*Evidence) Descriptor() ([]byte, []int) {
+	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Evidence) GetPrevious() *Changes {
+	if x != nil {
+		return x.Previous
+	}
+	return nil
+}
+
+func (x *Evidence) GetSimilar() *Changes {
+	if x != nil {
+		return x.Similar
+	}
+	return nil
+}
+
+func (x *Evidence) GetFromQuestion() []string {
+	if x != nil {
+		return x.FromQuestion
+	}
+	return nil
+}
+
+func (x *Evidence) GetRead() float64 {
+	if x != nil {
+		return x.Read
+	}
+	return 0
+}
+
+// Changes are the differences of a step from an earlier one.
+type Changes struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The earlier step, counted from 0.
+	Step int32 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
+	// Words that only the later step has, or has more often.
+	New []string `protobuf:"bytes,2,rep,name=new,proto3" json:"new,omitempty"`
+	// Words that only the earlier step has, or has more often.
+	Dropped []string `protobuf:"bytes,3,rep,name=dropped,proto3" json:"dropped,omitempty"`
+	// Words that both have, in another order.
+	Reordered     []string `protobuf:"bytes,4,rep,name=reordered,proto3" json:"reordered,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Changes) Reset() {
+	*x = Changes{}
+	mi := &file_misstep_v1_locator_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Changes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Changes) ProtoMessage() {}
+
+func (x *Changes) ProtoReflect() protoreflect.Message {
+	mi := &file_misstep_v1_locator_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Changes.ProtoReflect.Descriptor instead.
+func (*Changes) Descriptor() ([]byte, []int) {
+	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Changes) GetStep() int32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Changes) GetNew() []string {
+	if x != nil {
+		return x.New
+	}
+	return nil
+}
+
+func (x *Changes) GetDropped() []string {
+	if x != nil {
+		return x.Dropped
+	}
+	return nil
+}
+
+func (x *Changes) GetReordered() []string {
+	if x != nil {
+		return x.Reordered
+	}
+	return nil
+}
+
 // LocateBatchRequest is several traces. If one is invalid, the whole call fails and names it.
 type LocateBatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -179,7 +353,7 @@ type LocateBatchRequest struct {
 
 func (x *LocateBatchRequest) Reset() {
 	*x = LocateBatchRequest{}
-	mi := &file_misstep_v1_locator_proto_msgTypes[2]
+	mi := &file_misstep_v1_locator_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -191,7 +365,7 @@ func (x *LocateBatchRequest) String() string {
 func (*LocateBatchRequest) ProtoMessage() {}
 
 func (x *LocateBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_misstep_v1_locator_proto_msgTypes[2]
+	mi := &file_misstep_v1_locator_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -204,7 +378,7 @@ func (x *LocateBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocateBatchRequest.ProtoReflect.Descriptor instead.
 func (*LocateBatchRequest) Descriptor() ([]byte, []int) {
-	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{2}
+	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *LocateBatchRequest) GetTraces() []*LocateRequest {
@@ -225,7 +399,7 @@ type LocateBatchResponse struct {
 
 func (x *LocateBatchResponse) Reset() {
 	*x = LocateBatchResponse{}
-	mi := &file_misstep_v1_locator_proto_msgTypes[3]
+	mi := &file_misstep_v1_locator_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -237,7 +411,7 @@ func (x *LocateBatchResponse) String() string {
 func (*LocateBatchResponse) ProtoMessage() {}
 
 func (x *LocateBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_misstep_v1_locator_proto_msgTypes[3]
+	mi := &file_misstep_v1_locator_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -250,7 +424,7 @@ func (x *LocateBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocateBatchResponse.ProtoReflect.Descriptor instead.
 func (*LocateBatchResponse) Descriptor() ([]byte, []int) {
-	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{3}
+	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *LocateBatchResponse) GetResults() []*LocateResponse {
@@ -269,7 +443,7 @@ type GetModelInfoRequest struct {
 
 func (x *GetModelInfoRequest) Reset() {
 	*x = GetModelInfoRequest{}
-	mi := &file_misstep_v1_locator_proto_msgTypes[4]
+	mi := &file_misstep_v1_locator_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -281,7 +455,7 @@ func (x *GetModelInfoRequest) String() string {
 func (*GetModelInfoRequest) ProtoMessage() {}
 
 func (x *GetModelInfoRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_misstep_v1_locator_proto_msgTypes[4]
+	mi := &file_misstep_v1_locator_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -294,7 +468,7 @@ func (x *GetModelInfoRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetModelInfoRequest.ProtoReflect.Descriptor instead.
 func (*GetModelInfoRequest) Descriptor() ([]byte, []int) {
-	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{4}
+	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{6}
 }
 
 // GetModelInfoResponse describes a checkpoint.
@@ -315,14 +489,18 @@ type GetModelInfoResponse struct {
 	// The tasks that were trained on.
 	Tasks []string `protobuf:"bytes,7,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	// The task that was kept out on purpose, or empty.
-	HeldOut       string `protobuf:"bytes,8,opt,name=held_out,json=heldOut,proto3" json:"held_out,omitempty"`
+	HeldOut string `protobuf:"bytes,8,opt,name=held_out,json=heldOut,proto3" json:"held_out,omitempty"`
+	// The threshold decides for whole traces too: a mistake is named only among the steps that reach it.
+	Binding bool `protobuf:"varint,9,opt,name=binding,proto3" json:"binding,omitempty"`
+	// The classifier is combined with the arithmetic check, and a step with a false equality scores 1.
+	UsesCheck     bool `protobuf:"varint,10,opt,name=uses_check,json=usesCheck,proto3" json:"uses_check,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetModelInfoResponse) Reset() {
 	*x = GetModelInfoResponse{}
-	mi := &file_misstep_v1_locator_proto_msgTypes[5]
+	mi := &file_misstep_v1_locator_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -334,7 +512,7 @@ func (x *GetModelInfoResponse) String() string {
 func (*GetModelInfoResponse) ProtoMessage() {}
 
 func (x *GetModelInfoResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_misstep_v1_locator_proto_msgTypes[5]
+	mi := &file_misstep_v1_locator_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -347,7 +525,7 @@ func (x *GetModelInfoResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetModelInfoResponse.ProtoReflect.Descriptor instead.
 func (*GetModelInfoResponse) Descriptor() ([]byte, []int) {
-	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{5}
+	return file_misstep_v1_locator_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetModelInfoResponse) GetFormatVersion() int32 {
@@ -406,16 +584,31 @@ func (x *GetModelInfoResponse) GetHeldOut() string {
 	return ""
 }
 
+func (x *GetModelInfoResponse) GetBinding() bool {
+	if x != nil {
+		return x.Binding
+	}
+	return false
+}
+
+func (x *GetModelInfoResponse) GetUsesCheck() bool {
+	if x != nil {
+		return x.UsesCheck
+	}
+	return false
+}
+
 var File_misstep_v1_locator_proto protoreflect.FileDescriptor
 
 const file_misstep_v1_locator_proto_rawDesc = "" +
 	"\n" +
 	"\x18misstep/v1/locator.proto\x12\n" +
-	"misstep.v1\"K\n" +
+	"misstep.v1\"g\n" +
 	"\rLocateRequest\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\tR\x05input\x12\x14\n" +
 	"\x05steps\x18\x02 \x03(\tR\x05steps\x12\x0e\n" +
-	"\x02id\x18\x03 \x01(\tR\x02id\"\xba\x01\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\x12\x1a\n" +
+	"\bevidence\x18\x04 \x01(\bR\bevidence\"\x84\x02\n" +
 	"\x0eLocateResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12(\n" +
 	"\rmistake_index\x18\x02 \x01(\x05H\x00R\fmistakeIndex\x88\x01\x01\x12\x1f\n" +
@@ -423,13 +616,25 @@ const file_misstep_v1_locator_proto_rawDesc = "" +
 	"stepScores\x12\x1c\n" +
 	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12\x1d\n" +
 	"\n" +
-	"trained_on\x18\x05 \x01(\bR\ttrainedOnB\x10\n" +
-	"\x0e_mistake_index\"G\n" +
+	"trained_on\x18\x05 \x01(\bR\ttrainedOn\x12\x16\n" +
+	"\x06reason\x18\x06 \x01(\tR\x06reason\x120\n" +
+	"\bevidence\x18\a \x03(\v2\x14.misstep.v1.EvidenceR\bevidenceB\x10\n" +
+	"\x0e_mistake_index\"\xa3\x01\n" +
+	"\bEvidence\x12/\n" +
+	"\bprevious\x18\x01 \x01(\v2\x13.misstep.v1.ChangesR\bprevious\x12-\n" +
+	"\asimilar\x18\x02 \x01(\v2\x13.misstep.v1.ChangesR\asimilar\x12#\n" +
+	"\rfrom_question\x18\x03 \x03(\tR\ffromQuestion\x12\x12\n" +
+	"\x04read\x18\x04 \x01(\x01R\x04read\"g\n" +
+	"\aChanges\x12\x12\n" +
+	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x10\n" +
+	"\x03new\x18\x02 \x03(\tR\x03new\x12\x18\n" +
+	"\adropped\x18\x03 \x03(\tR\adropped\x12\x1c\n" +
+	"\treordered\x18\x04 \x03(\tR\treordered\"G\n" +
 	"\x12LocateBatchRequest\x121\n" +
 	"\x06traces\x18\x01 \x03(\v2\x19.misstep.v1.LocateRequestR\x06traces\"K\n" +
 	"\x13LocateBatchResponse\x124\n" +
 	"\aresults\x18\x01 \x03(\v2\x1a.misstep.v1.LocateResponseR\aresults\"\x15\n" +
-	"\x13GetModelInfoRequest\"\x8f\x02\n" +
+	"\x13GetModelInfoRequest\"\xc8\x02\n" +
 	"\x14GetModelInfoResponse\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x1d\n" +
 	"\n" +
@@ -439,7 +644,11 @@ const file_misstep_v1_locator_proto_rawDesc = "" +
 	"\x06window\x18\x05 \x01(\x05R\x06window\x12\x1c\n" +
 	"\tthreshold\x18\x06 \x01(\x01R\tthreshold\x12\x14\n" +
 	"\x05tasks\x18\a \x03(\tR\x05tasks\x12\x19\n" +
-	"\bheld_out\x18\b \x01(\tR\aheldOut2\xf4\x01\n" +
+	"\bheld_out\x18\b \x01(\tR\aheldOut\x12\x18\n" +
+	"\abinding\x18\t \x01(\bR\abinding\x12\x1d\n" +
+	"\n" +
+	"uses_check\x18\n" +
+	" \x01(\bR\tusesCheck2\xf4\x01\n" +
 	"\x0eLocatorService\x12?\n" +
 	"\x06Locate\x12\x19.misstep.v1.LocateRequest\x1a\x1a.misstep.v1.LocateResponse\x12N\n" +
 	"\vLocateBatch\x12\x1e.misstep.v1.LocateBatchRequest\x1a\x1f.misstep.v1.LocateBatchResponse\x12Q\n" +
@@ -457,29 +666,34 @@ func file_misstep_v1_locator_proto_rawDescGZIP() []byte {
 	return file_misstep_v1_locator_proto_rawDescData
 }
 
-var file_misstep_v1_locator_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_misstep_v1_locator_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_misstep_v1_locator_proto_goTypes = []any{
 	(*LocateRequest)(nil),        // 0: misstep.v1.LocateRequest
 	(*LocateResponse)(nil),       // 1: misstep.v1.LocateResponse
-	(*LocateBatchRequest)(nil),   // 2: misstep.v1.LocateBatchRequest
-	(*LocateBatchResponse)(nil),  // 3: misstep.v1.LocateBatchResponse
-	(*GetModelInfoRequest)(nil),  // 4: misstep.v1.GetModelInfoRequest
-	(*GetModelInfoResponse)(nil), // 5: misstep.v1.GetModelInfoResponse
+	(*Evidence)(nil),             // 2: misstep.v1.Evidence
+	(*Changes)(nil),              // 3: misstep.v1.Changes
+	(*LocateBatchRequest)(nil),   // 4: misstep.v1.LocateBatchRequest
+	(*LocateBatchResponse)(nil),  // 5: misstep.v1.LocateBatchResponse
+	(*GetModelInfoRequest)(nil),  // 6: misstep.v1.GetModelInfoRequest
+	(*GetModelInfoResponse)(nil), // 7: misstep.v1.GetModelInfoResponse
 }
 var file_misstep_v1_locator_proto_depIdxs = []int32{
-	0, // 0: misstep.v1.LocateBatchRequest.traces:type_name -> misstep.v1.LocateRequest
-	1, // 1: misstep.v1.LocateBatchResponse.results:type_name -> misstep.v1.LocateResponse
-	0, // 2: misstep.v1.LocatorService.Locate:input_type -> misstep.v1.LocateRequest
-	2, // 3: misstep.v1.LocatorService.LocateBatch:input_type -> misstep.v1.LocateBatchRequest
-	4, // 4: misstep.v1.LocatorService.GetModelInfo:input_type -> misstep.v1.GetModelInfoRequest
-	1, // 5: misstep.v1.LocatorService.Locate:output_type -> misstep.v1.LocateResponse
-	3, // 6: misstep.v1.LocatorService.LocateBatch:output_type -> misstep.v1.LocateBatchResponse
-	5, // 7: misstep.v1.LocatorService.GetModelInfo:output_type -> misstep.v1.GetModelInfoResponse
-	5, // [5:8] is the sub-list for method output_type
-	2, // [2:5] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	2, // 0: misstep.v1.LocateResponse.evidence:type_name -> misstep.v1.Evidence
+	3, // 1: misstep.v1.Evidence.previous:type_name -> misstep.v1.Changes
+	3, // 2: misstep.v1.Evidence.similar:type_name -> misstep.v1.Changes
+	0, // 3: misstep.v1.LocateBatchRequest.traces:type_name -> misstep.v1.LocateRequest
+	1, // 4: misstep.v1.LocateBatchResponse.results:type_name -> misstep.v1.LocateResponse
+	0, // 5: misstep.v1.LocatorService.Locate:input_type -> misstep.v1.LocateRequest
+	4, // 6: misstep.v1.LocatorService.LocateBatch:input_type -> misstep.v1.LocateBatchRequest
+	6, // 7: misstep.v1.LocatorService.GetModelInfo:input_type -> misstep.v1.GetModelInfoRequest
+	1, // 8: misstep.v1.LocatorService.Locate:output_type -> misstep.v1.LocateResponse
+	5, // 9: misstep.v1.LocatorService.LocateBatch:output_type -> misstep.v1.LocateBatchResponse
+	7, // 10: misstep.v1.LocatorService.GetModelInfo:output_type -> misstep.v1.GetModelInfoResponse
+	8, // [8:11] is the sub-list for method output_type
+	5, // [5:8] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_misstep_v1_locator_proto_init() }
@@ -494,7 +708,7 @@ func file_misstep_v1_locator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_misstep_v1_locator_proto_rawDesc), len(file_misstep_v1_locator_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

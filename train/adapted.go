@@ -1,0 +1,60 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/eval"
+)
+
+// The stage that adds the dev parts, against the first.
+const adaptingUpdates, adaptingRate, adaptingLabelled = 0.08, 0.3, 0.4
+
+// Adapted trains one model for all the traces' tasks, and scores their test parts. A first stage, in
+// "generated", learns every generator and the worked problems. A second, in "model", adds the dev parts.
+// That checkpoint uses the arithmetic check.
+//
+// adapted-classifier.jsonl holds the predictions of the classifier alone, and adapted.jsonl those with the check.
+// With s.Part set to data.Dev, it stops after the first stage, which has seen no labelled trace, and scores that.
+func (s Study) Adapted(ctx context.Context, traces []data.Trace, worked []data.WorkedProblem) (eval.Table, error) {
+	s.Log = cmp.Or(s.Log, io.Discard)
+	dev, part := inPart(traces, data.Dev), cmp.Or(s.Part, data.Test)
+	if err := data.ValidateLabelled(traces); err != nil {
+		return eval.Table{}, err
+	}
+	if _, _, err := splitValidation(dev, s.Recipe.Seed); err != nil || len(dev) == len(traces) {
+		return eval.Table{}, errors.New("too little data: the study needs traces in both the dev and the test part, which get a fifth and the rest of the questions")
+	}
+	fmt.Fprintln(s.Log, "First stage: generated problems")
+	run := Run{Recipe: s.Recipe, Practice: adaptedShares.practice(traces, worked), Dir: filepath.Join(s.Dir, "generated"), Log: s.Log}
+	if err := run.Train(ctx, nil); err != nil {
+		return eval.Table{}, err
+	}
+	if part == data.Test {
+		fmt.Fprintln(s.Log, "Second stage: the dev parts too")
+		run = Run{
+			Recipe: s.Recipe.secondStage(run.Dir, adaptingUpdates, adaptingRate), Practice: run.Practice.withLabelled(adaptingLabelled),
+			Dir: filepath.Join(s.Dir, "model"), Log: s.Log, usesCheck: true,
+		}
+		if err := run.Train(ctx, dev); err != nil {
+			return eval.Table{}, err
+		}
+	}
+	columns := []*column{{name: "adapted-classifier"}, {name: "adapted", checked: true}}
+	for _, c := range columns {
+		if _, err := c.score(ctx, run.Dir, inPart(traces, part), s.Log); err != nil {
+			return eval.Table{}, err
+		}
+	}
+	if part == data.Test {
+		if err := s.writeColumns(columns); err != nil {
+			return eval.Table{}, err
+		}
+	}
+	return compare(ctx, traces, eval.Options{Part: part}, columns)
+}
