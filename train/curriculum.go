@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/misstep/misstep/data"
@@ -17,9 +16,12 @@ type shares map[string]float64
 var (
 	// Models of the five tasks need the most practice where steps are long and mistakes subtle.
 	// The arithmetic check, not the network, is what finds false sums.
-	adaptedShares = shares{"line_up": 32, "alphabetical_order": 25, "swaps": 10, "brackets": 9, "nested_sums": 2, wordProblemTask: 12, "": 0.4}
-	// For a task never seen, variety counts most.
-	heldOutShares = shares{"alphabetical_order": 3, "line_up": 2, "swaps": 2, "brackets": 2, wordProblemTask: 1.5, "": 1}
+	adaptedShares = shares{
+		"line_up": 32, "alphabetical_order": 25, "swaps": 10, "brackets": 9, "nested_sums": 2, wordProblemTask: 12, "": 0.4,
+		"dials": 0, "queue": 0, "rearranging": 0,
+	}
+	// For a task never seen, what counts most is variety in the right steps.
+	heldOutShares = shares{"dials": 12, "queue": 12, "rearranging": 8, "alphabetical_order": 3, "line_up": 2, "swaps": 2, "brackets": 2, wordProblemTask: 4, "": 0.5}
 )
 
 // A network this small cannot follow a word problem's meaning, so it should speak up only on plain signs.
@@ -37,8 +39,12 @@ func (s shares) practice(scored []data.Trace, worked []data.WorkedProblem, unlik
 	}
 	p := &Practice{Avoid: synth.QuestionsOf(scored)}
 	for _, task := range tasks {
-		if !slices.ContainsFunc(unlike, func(name string) bool { return resembles(task, name) }) {
-			p.Tasks = append(p.Tasks, PracticeTask{task, cmp.Or(s[task.Name], s[""]), rarities[task.Name]})
+		share, named := s[task.Name]
+		if !named {
+			share = s[""]
+		}
+		if share > 0 && !slices.ContainsFunc(unlike, func(name string) bool { return resembles(task, name) }) {
+			p.Tasks = append(p.Tasks, PracticeTask{task, share, rarities[task.Name]})
 		}
 	}
 	return p

@@ -16,7 +16,7 @@ import (
 const (
 	foldPrefix = "fold-"
 	// A fold's second stage, against the first that all folds share.
-	foldUpdates, foldRate, foldLabelled = 1.0 / 3, 0.5, 0.3
+	foldUpdates, foldRate, foldLabelled = 0.15, 0.3, 0.3
 )
 
 // HeldOut runs a fold for each of the given tasks, or for every task if none is
@@ -29,7 +29,7 @@ func (s Study) HeldOut(ctx context.Context, traces []data.Trace, tasks ...string
 	if err := validateFolds(traces, tasks); err != nil {
 		return eval.Table{}, err
 	}
-	fold := func(string) Run { return Run{Recipe: s.Recipe} }
+	fold := func(string) (Run, error) { return Run{Recipe: s.Recipe}, nil }
 	return s.folds(ctx, traces, eval.Options{Tasks: tasks}, fold, &column{name: "held-out"})
 }
 
@@ -49,8 +49,10 @@ func (s Study) HeldOutGenerated(ctx context.Context, traces []data.Trace, worked
 	if err := shared.Train(ctx, nil); err != nil {
 		return eval.Table{}, err
 	}
-	fold := func(task string) Run {
-		return Run{Recipe: s.Recipe.secondStage(shared.Dir, foldUpdates, foldRate), Practice: heldOutShares.practice(traces, worked, task).withLabelled(foldLabelled)}
+	fold := func(task string) (run Run, err error) {
+		run.Recipe, run.Practice = s.Recipe.secondStage(shared.Dir, foldUpdates, foldRate), heldOutShares.practice(traces, worked, task).withLabelled(foldLabelled)
+		run.caution, err = caution(ctx, shared.Dir, traces, task, s.Log)
+		return run, err
 	}
 	return s.folds(ctx, traces, eval.Options{Tasks: tasks, Part: data.Test}, fold,
 		&column{name: "held-out-generated"}, &column{name: "held-out-checked", checked: true})
@@ -68,14 +70,17 @@ func validateFolds(traces []data.Trace, tasks []string) error {
 	return nil
 }
 
-func (s Study) folds(ctx context.Context, traces []data.Trace, options eval.Options, runFor func(task string) Run, columns ...*column) (eval.Table, error) {
+func (s Study) folds(ctx context.Context, traces []data.Trace, options eval.Options, runFor func(task string) (Run, error), columns ...*column) (eval.Table, error) {
 	if options.Part = cmp.Or(s.Part, options.Part); len(options.Tasks) == 0 {
 		options.Tasks = data.Tasks(traces)
 	}
 	done := map[string]bool{}
 	for _, task := range options.Tasks {
 		fmt.Fprintf(s.Log, "Holding out %s\n", task)
-		run := runFor(task)
+		run, err := runFor(task)
+		if err != nil {
+			return eval.Table{}, err
+		}
 		run.HoldOut, run.Dir, run.Log = task, filepath.Join(s.Dir, foldPrefix+url.PathEscape(task)), s.Log
 		if err := run.Train(ctx, traces); err != nil {
 			return eval.Table{}, err

@@ -17,7 +17,7 @@ const (
 	maxBatchRows = 64
 )
 
-// A Recipe is every setting that decides the trained weights. Start from DefaultRecipe.
+// A Recipe is every setting that decides the trained weights. Start from RecipeFor.
 type Recipe struct {
 	// Base is "shipped", a checkpoint, a folder with a pretrained BERT model, or
 	// "owner/name[@revision]" on the Hugging Face hub.
@@ -56,7 +56,7 @@ func CompactRecipe() Recipe {
 	return recipe
 }
 
-// DefaultRecipe suits MiniLM on a CPU.
+// DefaultRecipe fine-tunes the whole of MiniLM, on a CPU.
 func DefaultRecipe() Recipe {
 	return Recipe{Base: checkpoint.DefaultBase, Seed: 1, Epochs: 3, LearningRate: 1e-4, BatchRows: 4, Validations: 4, Patience: 2}
 }

@@ -26,7 +26,7 @@ func StudyRecipe() Recipe {
 func HeldOutRecipe() Recipe { return compactStudy(250, 2) }
 
 // GeneratedRecipe is for Study.HeldOutGenerated.
-func GeneratedRecipe() Recipe { return compactStudy(1200, 1) }
+func GeneratedRecipe() Recipe { return compactStudy(1000, 1) }
 
 // AdaptedRecipe is for Study.Adapted.
 func AdaptedRecipe() Recipe { return compactStudy(4500, 1) }

@@ -14,7 +14,7 @@ import (
 // Each gives the index of a trace's first mistake, or -1.
 var checkers = map[string]func(data.Trace) int{
 	"alphabetical_order": checkSorting, "swaps": checkSwaps, "line_up": checkLineUp, "nested_sums": checkSums, "brackets": checkBrackets,
-	"boolean": checkBoolean, "unit_conversion": checkUnits,
+	"boolean": checkBoolean, "unit_conversion": checkUnits, "rearranging": checkRearranging,
 }
 
 func firstWrong(trace data.Trace, right func(step string) bool) int {
@@ -198,5 +198,25 @@ func checkUnits(trace data.Trace) int {
 			return number(trace.Answer)*sizes[find(`(\w+)\.$`, trace.Input)] == amount
 		}
 		return !slices.ContainsFunc(re(`(\d+) ([a-z]{4,})`).FindAllStringSubmatch(step, -1), func(m []string) bool { return number(m[1])*sizes[m[2]] != amount })
+	})
+}
+
+func checkRearranging(trace data.Trace) int {
+	words, orders := itemsOf(trace.Input), strings.Split(find(`^(.*?):`, trace.Input), ", then ")
+	known := `\b(?:` + strings.Join(words, "|") + `)\b`
+	return firstWrong(trace, func(step string) bool {
+		before, n := slices.Clone(words), len(words)
+		for i := 0; i < n && len(orders) > 0; i++ {
+			switch orders[0][:4] {
+			case "turn":
+				words[i] = before[n-1-i]
+			case "exch":
+				words[i] = before[(i+n/2)%n]
+			case "put ":
+				words[(i+1)%2*(n/2)+i/2] = before[i]
+			}
+		}
+		orders = orders[min(1, len(orders)):]
+		return slices.Equal(findAll(known, step), words)
 	})
 }

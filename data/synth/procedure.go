@@ -20,6 +20,8 @@ type procedure struct {
 	keys []string
 	// strays are values that a solver might write by mistake.
 	strays []string
+	// slipWeights, if set, replaces the usual weights of the four kinds of mistake below.
+	slipWeights []int
 }
 
 type procedureSolver struct {
@@ -47,6 +49,9 @@ func (p procedure) pose(random *rand.Rand) Problem {
 		entry: pick(random, "{key}: {value}", "{key}: {value}", "{key} = {value}", "{key} is {value}", "{key} ({value})", "{key} {value}"),
 		gap:   pick(random, ", ", ", ", " ", "; ", " - ", ", then "),
 	}
+	if p.slipWeights == nil {
+		s.slipWeights = []int{3, 1, 1, 6}
+	}
 	if p.keys != nil {
 		s.asked = random.IntN(len(p.keys))
 		s.question = fill(s.question, "key", p.keys[s.asked])
@@ -72,7 +77,7 @@ func (s procedureSolver) write(state procedureState, t turn) (string, procedureS
 	}
 	if left := len(s.items) - state.read; left > 1 || left == 1 && t.slipKind(5, 1) != 1 {
 		named, applied := state.read, state.read
-		kind := t.slipKind(3, 1, 1, 6)
+		kind := t.slipKind(s.slipWeights...)
 		if kind == takesWrongItem || kind == appliesWrongItem {
 			other := mostly(t.slip, 0.6, min(named+1, len(s.items)-1), t.slip.IntN(len(s.items)))
 			if applied = other; kind == takesWrongItem {

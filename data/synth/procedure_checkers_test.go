@@ -91,6 +91,33 @@ var procedures = map[string]procedureChecker{
 		s[at] = map[string]string{"on": "off", "off": "on", "open": "shut", "shut": "open", "up": "down", "down": "up"}[s[at]]
 		return s
 	}),
+	"queue": overItems("", func(q string, s []string, item string) []string {
+		kind := map[string]string{"Vow": "[aeou]", "Con": "[kmrt]", "Odd": `\d[13579]`, "Eve": `\d[02468]`, "Col": "red|blue|green|pink", "Too": "saw|drill|file|axe"}[q[:3]]
+		joins := re("^(?:" + kind + ")$").MatchString(item)
+		if sign := map[string]string{"#": "Hash", "@": " at,", "%": "percent", "~": "tilde", "+": "plus", "^": "caret", "&": "ampersand", "!": "bang"}[item]; sign != "" {
+			joins = strings.Contains(q, sign) == strings.HasPrefix(q, "Hash")
+		}
+		facing := slices.Clone[[]string] // oldest first
+		if strings.Contains(q, "front") {
+			facing = reversed
+		}
+		switch s = facing(s); {
+		case joins:
+			return facing(append(s, item))
+		case strings.Contains(q, "middle"):
+			return facing(slices.Delete(s, (len(s)-1)/2, (len(s)+1)/2))
+		}
+		return facing(s[1:])
+	}),
+	"dials": overEvents(`At first, (.*?)\.`, `turn \w+(?: and \w+)*|\w+(?: and \w+)* (?:turn|click on)`, func(q string, s, event []string) []string {
+		cycle := plain(find(`through (.*?)\.`, q))
+		for at := 0; at < len(s); at += 2 {
+			if slices.Contains(strings.Fields(event[0]), s[at]) {
+				s[at+1] = append(cycle, cycle[0])[slices.Index(cycle, s[at+1])+1]
+			}
+		}
+		return s
+	}),
 	"repainting": overEvents(`workshop, (.*?)\.`, `paint the (\w+) (\w+)`, func(_ string, s, event []string) []string {
 		s[slices.Index(s, event[1])+1] = event[2]
 		return s

@@ -166,7 +166,7 @@ func TestEachOfTheFiveTasksHasItsLookAlikesDeclared(t *testing.T) {
 		require.NoError(t, err)
 		alike[strings.Join(task.Resembles, ",")]++
 	}
-	require.Equal(t, map[string]int{"": 18, "word_sorting": 3, "tracking_shuffled_objects": 3, "logical_deduction": 1, "multistep_arithmetic": 4, "dyck_languages": 1}, alike)
+	require.Equal(t, map[string]int{"": 21, "word_sorting": 3, "tracking_shuffled_objects": 3, "logical_deduction": 1, "multistep_arithmetic": 4, "dyck_languages": 1}, alike)
 	require.ErrorContains(t, synth.Register(synth.Task{Name: "swaps", Pose: func(*rand.Rand) synth.Problem { return synth.Problem{} }}), "already")
 	require.Error(t, synth.Register(synth.Task{Name: "no generator"}))
 }

@@ -3,7 +3,6 @@ package synth
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -29,7 +28,10 @@ var (
 	likeDyck       = []string{"dyck_languages"}
 )
 
-var builtIn = []Task{
+// tasksMutex guards tasks, which Register adds to.
+var tasksMutex sync.Mutex
+
+var tasks = []Task{
 	{"alphabetical_order", likeSorting, poseAlphabeticalOrder},
 	{"swaps", likeTracking, poseSwaps},
 	{"line_up", likeDeduction, poseLineUp},
@@ -42,6 +44,7 @@ var builtIn = []Task{
 	{"copying", nil, poseCopying},
 	{"counting", nil, poseCounting},
 	{"dates", nil, poseDates},
+	{"dials", nil, poseDials},
 	{"distinct", nil, poseDistinct},
 	{"filtering", nil, poseFiltering},
 	{"graph_walk", nil, poseGraphWalk},
@@ -51,6 +54,8 @@ var builtIn = []Task{
 	{"last_few", nil, poseLastFew},
 	{"ledger", likeTracking, poseLedger},
 	{"lookups", nil, poseLookups},
+	{"queue", nil, poseQueue},
+	{"rearranging", nil, poseRearranging},
 	{"repainting", nil, poseRepainting},
 	{"reversing", nil, poseReversing},
 	{"rewriting", nil, poseRewriting},
@@ -64,45 +69,37 @@ var builtIn = []Task{
 	{"trades", likeTracking, poseTrades},
 }
 
-var (
-	registered      = map[string]Task{}
-	registeredMutex sync.Mutex
-)
-
-func allTasks() map[string]Task {
-	registeredMutex.Lock()
-	defer registeredMutex.Unlock()
-	if len(registered) == 0 {
-		for _, task := range builtIn {
-			registered[task.Name] = task
-		}
-	}
-	return maps.Clone(registered)
-}
-
 // Register adds a task to those that Tasks lists, and that studies train on.
 func Register(task Task) error {
 	if task.Name == "" || task.Pose == nil {
 		return errors.New("a task needs a name and a Pose function")
 	}
-	allTasks()
-	registeredMutex.Lock()
-	defer registeredMutex.Unlock()
-	if _, taken := registered[task.Name]; taken {
+	tasksMutex.Lock()
+	defer tasksMutex.Unlock()
+	if slices.ContainsFunc(tasks, func(t Task) bool { return t.Name == task.Name }) {
 		return fmt.Errorf("there is already a task named %q", task.Name)
 	}
-	registered[task.Name] = task
+	tasks = append(tasks, task)
 	return nil
 }
 
+func registered() []Task {
+	tasksMutex.Lock()
+	defer tasksMutex.Unlock()
+	return tasks
+}
+
 // Tasks lists the procedural tasks by name.
-func Tasks() []string { return slices.Sorted(maps.Keys(allTasks())) }
+func Tasks() []string {
+	return slices.Sorted(slices.Values(each(registered(), func(_ int, task Task) string { return task.Name })))
+}
 
 // Lookup finds a task by its name.
 func Lookup(name string) (Task, error) {
-	task, ok := allTasks()[name]
-	if !ok {
-		return Task{}, fmt.Errorf("unknown task %q: the generated tasks are %s", name, strings.Join(Tasks(), ", "))
+	for _, task := range registered() {
+		if task.Name == name {
+			return task, nil
+		}
 	}
-	return task, nil
+	return Task{}, fmt.Errorf("unknown task %q: the generated tasks are %s", name, strings.Join(Tasks(), ", "))
 }

@@ -15,10 +15,10 @@ import (
 // ErrNotFinite says that training has diverged.
 var ErrNotFinite = errors.New("the loss or its gradient is NaN or infinite")
 
-// stateKinds prefix the names of a Trainer's state, in the order that adamW takes.
+// stateKinds prefix the names of a Trainer's state, in the order that optimize takes.
 var stateKinds = []string{"weight/", "first_moment/", "second_moment/"}
 
-// A Trainer holds the weights and AdamW's moments on the device, and updates them.
+// A Trainer holds the weights and the optimizer's moments on the device, and updates them.
 type Trainer struct {
 	update     program
 	names      []string
@@ -39,7 +39,7 @@ func NewTrainer(config Config, weights Weights, windows []encode.Window, stepsPe
 		rates, state := rest[0], rest[1:]
 		current := state[:len(t.names)]
 		loss := config.loss(named(t.names, current), in)
-		next, norm := adamW(state, graph.Gradient(graph.DivScalar(loss, stepsPerBatch), current...), rates, rules)
+		next, norm := optimize(state, graph.Gradient(graph.DivScalar(loss, stepsPerBatch), current...), rates, rules)
 		return append([]*node{graph.Stack([]*node{graph.Div(loss, graph.ReduceAllSum(in.used)), norm}, 0)}, next...)
 	})
 	if err != nil {

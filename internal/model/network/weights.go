@@ -1,5 +1,5 @@
-// Package network is the step classifier as GoMLX graphs: a BERT backbone, a
-// head that scores steps, and the update that trains both.
+// Package network is the step classifier as GoMLX graphs: a BERT backbone, full or
+// compact, a head that scores steps, and the update that trains both.
 package network
 
 import (

@@ -51,10 +51,10 @@ func adamRates(learningRate float64, update int) *tensors.Tensor {
 	return tensors.FromValue([]float32{float32(learningRate), correction(beta1), correction(beta2)})
 }
 
-// adamW maps the weights, first moments and second moments, end to end in
+// optimize maps the weights, first moments and second moments, end to end in
 // state, to their next values. It also returns the gradient's norm before clipping.
 // Each weight has a rule.
-func adamW(state, grads []*node, rates *node, rules []rule) (next []*node, norm *node) {
+func optimize(state, grads []*node, rates *node, rules []rule) (next []*node, norm *node) {
 	rate := func(i int) *node { return graph.Reshape(graph.Slice(rates, graph.AxisElem(i))) }
 	learningRate, firstCorrection, secondCorrection := rate(0), rate(1), rate(2)
 
