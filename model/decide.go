@@ -11,9 +11,12 @@ import (
 	"github.com/misstep/misstep/locate"
 )
 
+// overrulingScore is the least at which a suspected mistake is named before a proved one.
+const overrulingScore = 0.8
+
 // WithCheck returns the classifier combined with the arithmetic check, or without it, whatever
 // its checkpoint says. With it, a step that holds a false equality scores 1, and Result.Reason says why.
-// An earlier step is then named only if its score reaches the checkpoint's threshold.
+// An earlier step is then named only if its score reaches 0.8 and the checkpoint's threshold.
 //
 // The result shares c's weights: close one of the two.
 func (c *Classifier) WithCheck(check bool) *Classifier {
@@ -49,10 +52,13 @@ func (c *Classifier) decide(trace data.Trace, logits network.Logits) locate.Resu
 			}
 		}
 	}
-	// A step that is proved wrong gives way only to an earlier one that reaches the threshold.
-	proved := slices.ContainsFunc(faults, func(fault string) bool { return fault != "" })
-	if result.Mistake = locate.Likeliest(result.StepScores); decision.Binding || proved {
+	switch proved := slices.ContainsFunc(faults, func(fault string) bool { return fault != "" }); {
+	case decision.Binding:
 		result.Mistake = locate.AtThreshold(result.StepScores, decision.Threshold)
+	case proved:
+		result.Mistake = locate.AtThreshold(result.StepScores, max(decision.Threshold, overrulingScore))
+	default:
+		result.Mistake = locate.Likeliest(result.StepScores)
 	}
 	if result.Mistake != data.NoMistake && faults[result.Mistake] != "" {
 		result.Reason = fmt.Sprintf("%v: %s", result.Mistake, faults[result.Mistake])

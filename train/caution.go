@@ -2,42 +2,79 @@ package train
 
 import (
 	"context"
-	"io"
+	"errors"
+	"fmt"
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/misstep/misstep/data"
+	"github.com/misstep/misstep/internal/model/checkpoint"
 	"github.com/misstep/misstep/locate"
 )
 
 // maxCaution is the most that is taken from a logit.
 const maxCaution = 6
 
-// caution is how much too high a model's logits run on a task that it has not seen, where much looks wrong
-// that is only new. A fold cannot measure that on tasks that it trains on. The shared stage has seen none
-// of them, so the fold takes what suits that stage best on the dev parts of its training tasks.
-func caution(ctx context.Context, sharedDir string, traces []data.Trace, heldOut string, log io.Writer) (float64, error) {
-	unseen := slices.DeleteFunc(inPart(traces, data.Dev), func(trace data.Trace) bool { return trace.Task == heldOut })
-	cached, err := cachedScores(ctx, sharedDir, false, unseen, log)
+// calibrateForUnseen copies the run's base to its folder, with the bias and threshold that suit the dev parts of the
+// tasks that are not held out. The base has seen none of them, so they show how it behaves on a task that is
+// new to it, where much looks wrong that is only unfamiliar. Training on them would end that, and does worse.
+func (r Run) calibrateForUnseen(ctx context.Context, traces []data.Trace) error {
+	traces, err := r.trainable(traces)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	var best, bestAccuracy float64
-	weights := data.EvenWeights(unseen)
-	for lower := 0.0; lower <= maxCaution; lower += 0.5 {
-		accuracy := 0.0
-		for i, trace := range unseen {
-			scores := slices.Clone(cached[trace.Fingerprint()].StepScores)
-			for k, score := range scores {
-				scores[k] = score / (score + (1-score)*math.Exp(lower))
-			}
-			if locate.Likeliest(scores) == trace.Mistake {
-				accuracy += weights[i]
+	if traces = inPart(traces, data.Dev); len(traces) == 0 {
+		return errors.New("too little data: the training tasks have no trace in the dev part")
+	}
+	fold, err := r.startingPoint(ctx, traces)
+	if err != nil {
+		return err
+	}
+	config := &fold.Config
+	if _, finished, err := r.earlierWork(config.Training.Run); finished || err != nil {
+		return err
+	}
+	cached, err := cachedScores(ctx, r.Recipe.Base, false, traces, r.Log)
+	if err != nil {
+		return err
+	}
+	var unseen []judged
+	for i, weight := range data.EvenWeights(traces) {
+		trace := judged{mistake: traces[i].Mistake, weight: weight}
+		for _, score := range cached[traces[i].Fingerprint()].StepScores {
+			trace.logits = append(trace.logits, math.Log(score/(1-score)))
+		}
+		unseen = append(unseen, trace)
+	}
+	change := cautious(unseen)
+	for _, decision := range []*checkpoint.Decision{&config.Decision, config.Checked} {
+		decision.Bias, decision.Threshold = decision.Bias+change.Bias, change.Threshold
+	}
+	config.Training.Finished = true
+	fmt.Fprintf(r.Log, "Lowered the logits by %.1f, and set the threshold to %.2f\n", -change.Bias, change.Threshold)
+	return fold.Save(r.Dir)
+}
+
+// cautious lowers the logits of whole traces by the amount that makes the likeliest first mistake most accurate.
+func cautious(traces []judged) checkpoint.Decision {
+	var accuracy []float64
+	lowered := func(halves int) checkpoint.Decision { return checkpoint.Decision{Scale: 1, Bias: -float64(halves) / 2} }
+	for halves := range 2*maxCaution + 1 {
+		accuracy = append(accuracy, 0)
+		for _, trace := range traces {
+			if locate.Likeliest(lowered(halves).Scores(trace.logits)) == trace.mistake {
+				accuracy[halves] += trace.weight
 			}
 		}
-		if accuracy > bestAccuracy {
-			best, bestAccuracy = lower, accuracy
-		}
 	}
-	return best, nil
+	// Accuracy is noisy, so each amount is judged with its neighbours.
+	smooth := make([]float64, len(accuracy))
+	for i := range smooth {
+		smooth[i] = stat.Mean(accuracy[max(0, i-2):min(len(accuracy), i+3)], nil)
+	}
+	best := lowered(floats.MaxIdx(smooth))
+	best.Threshold = bestThreshold(traces, best)
+	return best
 }

@@ -21,7 +21,7 @@ var (
 		"dials": 0, "queue": 0, "rearranging": 0,
 	}
 	// For a task never seen, what counts most is variety in the right steps.
-	heldOutShares = shares{"dials": 12, "queue": 12, "rearranging": 8, "alphabetical_order": 3, "line_up": 2, "swaps": 2, "brackets": 2, wordProblemTask: 4, "": 0.5}
+	heldOutShares = shares{"dials": 12, "queue": 12, "rearranging": 8, wordProblemTask: 4, "": 0.5}
 )
 
 // A network this small cannot follow a word problem's meaning, so it should speak up only on plain signs.

@@ -55,15 +55,15 @@ func TestAFoldSeesNothingLikeItsTask(t *testing.T) {
 	require.Equal(t, []string{"held-out-generated", "held-out-checked"}, []string{table.Rows[0].Locator, table.Rows[1].Locator})
 	require.Equal(t, table.Traces["word_sorting"], lines(t, study.Dir, "fold-word_sorting", "predictions-checked.jsonl"))
 
-	shared, fold := load(t, filepath.Join(study.Dir, "shared")).Config.Training, load(t, filepath.Join(study.Dir, "fold-word_sorting")).Config.Training
-	for _, task := range []string{"brackets", "line_up", "dyck_languages"} {
-		require.NotContains(t, shared.Tasks, task)
-		require.Contains(t, fold.Tasks, task)
+	shared, fold := load(t, filepath.Join(study.Dir, "shared")), load(t, filepath.Join(study.Dir, "fold-word_sorting"))
+	for _, task := range []string{"word_sorting", "alphabetical_order", "acronym", "brackets", "line_up"} {
+		require.NotContains(t, fold.Config.Training.Tasks, task)
 	}
-	for _, task := range []string{"word_sorting", "alphabetical_order", "acronym"} {
-		require.NotContains(t, fold.Tasks, task)
+	require.Contains(t, shared.Config.Training.Tasks, wordProblemTask)
+	require.Equal(t, shared.Weights, fold.Weights)
+	for _, trace := range traces {
+		require.Equal(t, trace.Task != "word_sorting" && trace.Part() == data.Dev, fold.TrainedOn[trace.Fingerprint()])
 	}
-	require.Contains(t, shared.Tasks, wordProblemTask)
 
 	// What a base has seen stays with it, through any number of stages.
 	onlyGenerator := Run{Recipe: tinyRecipe(), HoldOut: "multistep_arithmetic", Dir: t.TempDir()}
@@ -74,6 +74,13 @@ func TestAFoldSeesNothingLikeItsTask(t *testing.T) {
 	for _, task := range heldOutShares.practice(nil, nil, "trades").Tasks {
 		require.NotContains(t, []string{"trades", "swaps", "ledger"}, task.Name, "a generated task has look-alikes too")
 	}
+}
+
+func TestCautionUndoesAnOffset(t *testing.T) {
+	decision := cautious([]judged{{[]float64{1, 4, 1}, 1, 1}, {[]float64{1.2, 1}, data.NoMistake, 1}})
+	require.InDelta(t, -3, decision.Bias, 0, "the middle of -2 to -4, where both traces come out right")
+	scores := decision.Scores([]float64{1.2, 4})
+	require.True(t, scores[0] < decision.Threshold && decision.Threshold < scores[1])
 }
 
 func TestAdaptedStudyTrainsOnDevAloneAndResumes(t *testing.T) {

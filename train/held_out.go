@@ -13,11 +13,7 @@ import (
 	"github.com/misstep/misstep/eval"
 )
 
-const (
-	foldPrefix = "fold-"
-	// A fold's second stage, against the first that all folds share.
-	foldUpdates, foldRate, foldLabelled = 0.15, 0.3, 0.3
-)
+const foldPrefix = "fold-"
 
 // HeldOut runs a fold for each of the given tasks, or for every task if none is
 // given. A fold trains on the other tasks alone, and scores all of its own.
@@ -29,13 +25,12 @@ func (s Study) HeldOut(ctx context.Context, traces []data.Trace, tasks ...string
 	if err := validateFolds(traces, tasks); err != nil {
 		return eval.Table{}, err
 	}
-	fold := func(string) (Run, error) { return Run{Recipe: s.Recipe}, nil }
-	return s.folds(ctx, traces, eval.Options{Tasks: tasks}, fold, &column{name: "held-out"})
+	return s.folds(ctx, traces, eval.Options{Tasks: tasks}, Run.Train, &column{name: "held-out"})
 }
 
-// HeldOutGenerated is HeldOut with generated problems, and scores the test parts. A first stage, in
+// HeldOutGenerated is HeldOut with generated problems, and scores the test parts. One stage, in
 // "shared", learns the worked problems and the generators that resemble none of the traces' tasks.
-// Each fold goes on from it with the other tasks, and every generator that does not resemble its own.
+// Each fold has its weights, and takes its calibration from the other tasks.
 //
 // With every fold done, held-out-generated.jsonl holds the predictions of the classifier
 // alone, and held-out-checked.jsonl those with the arithmetic check.
@@ -49,12 +44,8 @@ func (s Study) HeldOutGenerated(ctx context.Context, traces []data.Trace, worked
 	if err := shared.Train(ctx, nil); err != nil {
 		return eval.Table{}, err
 	}
-	fold := func(task string) (run Run, err error) {
-		run.Recipe, run.Practice = s.Recipe.secondStage(shared.Dir, foldUpdates, foldRate), heldOutShares.practice(traces, worked, task).withLabelled(foldLabelled)
-		run.caution, err = caution(ctx, shared.Dir, traces, task, s.Log)
-		return run, err
-	}
-	return s.folds(ctx, traces, eval.Options{Tasks: tasks, Part: data.Test}, fold,
+	s.Recipe.Base, s.Recipe.Window = shared.Dir, 0
+	return s.folds(ctx, traces, eval.Options{Tasks: tasks, Part: data.Test}, Run.calibrateForUnseen,
 		&column{name: "held-out-generated"}, &column{name: "held-out-checked", checked: true})
 }
 
@@ -70,19 +61,15 @@ func validateFolds(traces []data.Trace, tasks []string) error {
 	return nil
 }
 
-func (s Study) folds(ctx context.Context, traces []data.Trace, options eval.Options, runFor func(task string) (Run, error), columns ...*column) (eval.Table, error) {
+func (s Study) folds(ctx context.Context, traces []data.Trace, options eval.Options, makeFold func(Run, context.Context, []data.Trace) error, columns ...*column) (eval.Table, error) {
 	if options.Part = cmp.Or(s.Part, options.Part); len(options.Tasks) == 0 {
 		options.Tasks = data.Tasks(traces)
 	}
 	done := map[string]bool{}
 	for _, task := range options.Tasks {
 		fmt.Fprintf(s.Log, "Holding out %s\n", task)
-		run, err := runFor(task)
-		if err != nil {
-			return eval.Table{}, err
-		}
-		run.HoldOut, run.Dir, run.Log = task, filepath.Join(s.Dir, foldPrefix+url.PathEscape(task)), s.Log
-		if err := run.Train(ctx, traces); err != nil {
+		run := Run{Recipe: s.Recipe, HoldOut: task, Dir: filepath.Join(s.Dir, foldPrefix+url.PathEscape(task)), Log: s.Log}
+		if err := makeFold(run, ctx, traces); err != nil {
 			return eval.Table{}, err
 		}
 		heldOut := inPart(data.ByTask(traces)[task], options.Part)

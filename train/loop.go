@@ -118,7 +118,6 @@ func (l *loop) validate(ctx context.Context) error {
 		return network.ErrNotFinite
 	}
 	decision, loss := calibrate(alone)
-	decision.Bias -= l.caution
 
 	verdict := ""
 	if l.state.BestUpdate == 0 || loss < l.state.BestLoss {
@@ -126,7 +125,6 @@ func (l *loop) validate(ctx context.Context) error {
 		l.checkpoint.Weights, config.Decision = weights, decision
 		if config.Checked = nil; config.Compact {
 			withCheck, _ := calibrate(checked)
-			withCheck.Bias -= l.caution
 			config.Checked = &withCheck
 		}
 		config.Training.Updates, config.Training.BestUpdate, config.Training.ValidationLoss = l.updates, l.state.Updates, loss

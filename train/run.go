@@ -24,8 +24,6 @@ type Run struct {
 	Log io.Writer
 
 	usesCheck bool
-	// caution is taken from the calibrated logits.
-	caution float64
 }
 
 // Train fine-tunes the base on labelled traces, and leaves the checkpoint that validated best in r.Dir.
