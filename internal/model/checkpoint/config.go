@@ -126,7 +126,7 @@ func (c Config) Validate() error {
 		return err
 	case c.Window < encode.MinWindow || c.Window > c.Positions:
 		return fmt.Errorf("the window is %d tokens: want %d to %d", c.Window, encode.MinWindow, c.Positions)
-	case len(c.Evidence) > 0 && !(c.Compact && slices.Equal(c.Evidence, []string{evidence.Version})):
+	case len(c.Evidence) > 0 && (!c.Compact || !slices.Equal(c.Evidence, []string{evidence.Version})):
 		return fmt.Errorf("unknown evidence %q", c.Evidence)
 	case c.Checked != nil:
 		return errors.Join(c.Decision.validate(), c.Checked.validate())

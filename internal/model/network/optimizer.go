@@ -34,7 +34,7 @@ const (
 func (c Config) rules(names []string, weights Weights) []rule {
 	rules := make([]rule, len(names))
 	for i, name := range names {
-		switch {
+		switch rules[i] = adam; {
 		case !c.Compact || len(weights[name].Shape) < 2:
 		case strings.HasPrefix(name, "encoder."):
 			rules[i] = muon
