@@ -98,7 +98,6 @@ class CompactPeer:
         every, blamed = ((owns @ part + 1e-18) * boost for part in (odds, odds * rows.blamed[..., None]))
         return ((every.log1p() - rows.labels[..., None] * blamed.log()) * rows.counted).sum() / 2
 
-    @torch.no_grad()
     def step_muon(self) -> None:
         def wide(matrix: torch.Tensor) -> torch.Tensor:
             return matrix.T if matrix.shape[0] > matrix.shape[1] else matrix
@@ -115,7 +114,8 @@ class CompactPeer:
         loss = self.loss(rows)
         (loss / steps_per_batch).backward()
         torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0)
-        self.step_muon()
+        with torch.no_grad():
+            self.step_muon()
         self.optimizer.step()
         self.optimizer.zero_grad()
         return float(loss.item() / rows.counted[..., 0].sum())
