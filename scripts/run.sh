@@ -25,12 +25,12 @@ until address=$(grep -o '127\.0\.0\.1:[0-9]*$' "$log"); do
 	sleep 0.2
 done
 
-printf '\n== Backtracking through that fold, served on %s, with a simulated generator\n' "$address"
-bin/retrace backtrack --server "$address" --simulated --seed 2
+printf '\n== Backtracking through that fold, served on %s, with a simulated generator, on the held-out kind of question\n' "$address"
+bin/retrace backtrack --server "$address" --simulated --task swaps,trades --count 50 --seed 2
 
 cat <<END
 
-The fold was trained on $source.
+The fold was trained on generated problems, and calibrated and scored on $source.
 A few minutes of training show the pipeline. The shipped model is far better:
   bin/misstep locate docs/example.jsonl
 END
