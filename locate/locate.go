@@ -49,16 +49,22 @@ func (f Func) Locate(ctx context.Context, traces []data.Trace) ([]Result, error)
 // Likeliest returns the likeliest first mistake under step scores h, where
 // P(first = k) = h[k] ∏(1 − h[j]) over j < k, and no mistake has what is left.
 func Likeliest(scores []float64) data.Index {
-	best, bestLog := data.NoMistake, math.Inf(-1)
-	rightSoFar := 0.0 // log-probability
-	for k, score := range scores {
-		if here := rightSoFar + math.Log(score); here > bestLog {
-			best, bestLog = data.Index(k), here
-		}
-		rightSoFar += math.Log1p(-score)
-	}
-	if rightSoFar >= bestLog {
+	best, bestLog, cleanLog := likeliestFrom(scores, 0)
+	if cleanLog >= bestLog {
 		return data.NoMistake
 	}
 	return best
+}
+
+// likeliestFrom picks among the steps that score at least floor. It also returns
+// the log-probabilities of that step being the first mistake, and of there being none.
+func likeliestFrom(scores []float64, floor float64) (best data.Index, bestLog, cleanLog float64) {
+	best, bestLog = data.NoMistake, math.Inf(-1)
+	for k, score := range scores {
+		if here := cleanLog + math.Log(score); score >= floor && here > bestLog {
+			best, bestLog = data.Index(k), here
+		}
+		cleanLog += math.Log1p(-score)
+	}
+	return best, bestLog, cleanLog
 }

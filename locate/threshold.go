@@ -3,7 +3,6 @@ package locate
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/misstep/misstep/data"
 )
@@ -11,14 +10,7 @@ import (
 // AtThreshold names a mistake exactly when some step's score reaches the threshold, as a caller that
 // judges steps one by one would. Of those steps it names the likeliest to be the first mistake.
 func AtThreshold(scores []float64, threshold float64) data.Index {
-	best, bestLog := data.NoMistake, math.Inf(-1)
-	rightSoFar := 0.0 // log-probability
-	for k, score := range scores {
-		if here := rightSoFar + math.Log(score); score >= threshold && (here > bestLog || best == data.NoMistake) {
-			best, bestLog = data.Index(k), here
-		}
-		rightSoFar += math.Log1p(-score)
-	}
+	best, _, _ := likeliestFrom(scores, threshold)
 	return best
 }
 

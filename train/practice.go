@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -76,14 +75,12 @@ func anyResembled(resembled []string, name string) bool {
 
 // resembled adds the real tasks that the generators resemble to those of a base.
 func (p *Practice) resembled(earlier []string) []string {
-	all := map[string]bool{}
+	all := slices.Clone(earlier)
 	for _, task := range p.Tasks {
-		earlier = slices.Concat(earlier, task.Resembles)
+		all = append(all, task.Resembles...)
 	}
-	for _, name := range earlier {
-		all[name] = true
-	}
-	return slices.Sorted(maps.Keys(all))
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // generate poses each task's share of the tokens, and some traces to validate on. The run's digest
